@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from attention_course.errors import CourseError
 
-ARCHITECTURES = ("bahdanau", "luong")
+ARCHITECTURES = ("bahdanau", "luong", "fixed")
 SCORES = ("additive", "concat", "general", "dot", "scaled-dot")
 FEEDS = ("none", "context", "attentional")
-USUAL_FEED = {"bahdanau": "none", "luong": "attentional"}
+USUAL_FEED = {"bahdanau": "none", "luong": "attentional", "fixed": "context"}
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class ModelConfig:
     """Three independent choices, and the sizes.
 
     arch:  which state asks. "bahdanau" queries with s_{t-1}, "luong" with s_t.
+           "fixed" has no attention, and so no score: every context is the encoder's summary.
     score: how a query and an annotation are compared. "concat" is "additive" by another name.
     feed:  what a step hands to the next, besides its state. Left empty, the arch's usual one.
     """
@@ -35,6 +36,8 @@ class ModelConfig:
         for field, choices in (("arch", ARCHITECTURES), ("score", SCORES), ("feed", FEEDS)):
             if (value := getattr(self, field)) not in choices:
                 raise CourseError(f"Unknown {field} {value!r}: choose from {', '.join(choices)}.")
+        if not self.attends and self.score != ModelConfig.score:
+            raise CourseError(f"A fixed-vector model has no attention, so no {self.score} score.")
         if self.annotation_size % 2:
             raise CourseError(
                 f"annotation_size must be even, half for each direction: {self.annotation_size}."
@@ -46,8 +49,12 @@ class ModelConfig:
             )
 
     @property
+    def attends(self) -> bool:
+        return self.arch != "fixed"
+
+    @property
     def additive(self) -> bool:
-        return self.score in ("additive", "concat")
+        return self.attends and self.score in ("additive", "concat")
 
     @property
     def cell_input_size(self) -> int:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose
 
-from attention_course.config import ARCHITECTURES, FEEDS, SCORES
+from attention_course.config import FEEDS, SCORES
 from attention_course.numpy_model.attention import log_softmax, masked_softmax, softmax
 from attention_course.numpy_model.search import beam_search, force_decode, greedy_decode
 from attention_course.text.tokenizer import END, PAD
@@ -32,7 +32,7 @@ masks = arrays(bool, shapes)
 translators = st.builds(
     tiny_translators,
     seed=st.integers(0, 10_000),
-    arch=st.sampled_from(ARCHITECTURES),
+    arch=st.sampled_from(["bahdanau", "luong"]),
     score=st.sampled_from(SCORES),
     feed=st.sampled_from(FEEDS),
 )

@@ -38,3 +38,9 @@ def initial_state(annotations: Array, W_s: Array) -> Array:
     summary = np.concatenate([annotations[-1, :half], annotations[0, half:]])
     return np.tanh(W_s @ summary)
     ### END SOLUTION
+
+
+def summarize(annotations: Array) -> Array:
+    """The [f; b] of `initial_state`: all that a fixed-vector model keeps of a sentence."""
+    forward, backward = np.split(annotations, 2, axis=1)
+    return np.concatenate([forward[-1], backward[0]])

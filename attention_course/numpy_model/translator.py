@@ -17,6 +17,7 @@ from attention_course.numpy_model.steps import Decoder, Memory, Step
 from attention_course.text.tokenizer import END, START, length_limit
 
 LENGTH_PENALTY = 1.0
+WHOLE_SOURCE = "the whole sentence"  # all that a fixed-vector model has to look at
 MOST_TOKENS = 2000  # a sentence costs O(K T), and this is already hundreds of words
 
 
@@ -92,7 +93,9 @@ class Translator:
         self.parts = parts = parts or Parts()
         self.weights = weights = Weights.from_checkpoint(checkpoint)
         score: Score
-        if self.config.additive:
+        if not self.config.attends:
+            score = _no_score
+        elif self.config.additive:
             W, v = weights.attention["W"], weights.attention["v"]
             score = partial(_with_parameters, parts.keyed_scores, W, v)
         elif self.config.score == "scaled-dot":
@@ -117,11 +120,14 @@ class Translator:
         """Read the source. Returns the memory and step 0."""
         weights, parts = self.weights, self.parts
         annotations = parts.annotate(weights.embedding[source], weights.forward, weights.backward)
+        state = parts.initial_state(annotations, weights.W_s)
+        if not self.config.attends:  # a memory of one row, which any score gives the weight 1
+            annotations = encoder.summarize(annotations)[np.newaxis]
         projection = weights.attention.get("U" if self.config.additive else "W")
         keys = annotations if projection is None else parts.project_keys(annotations, projection)
         return Memory(annotations, keys), Step(
-            state=parts.initial_state(annotations, weights.W_s),
-            weights=np.zeros(len(source)),
+            state=state,
+            weights=np.zeros(len(annotations)),
             context=np.zeros(self.config.annotation_size),
             attentional=np.zeros(self.config.embedding_size),
             logits=np.zeros(self.config.vocabulary_size),
@@ -164,10 +170,13 @@ class Translator:
     def _describe(self, source: list[int], target: list[int]) -> Translation:
         log_probs, weights = self.parts.force_decode(self, source, target)
         pieces = self.tokenizer.pieces
+        rows = pieces(source) if self.config.attends else [WHOLE_SOURCE]
         text = self.tokenizer.decode(target)
-        return Translation(
-            text, pieces(source), pieces(target), np.asarray(weights), np.asarray(log_probs)
-        )
+        return Translation(text, rows, pieces(target), np.asarray(weights), np.asarray(log_probs))
+
+
+def _no_score(query: Array, keys: Array) -> Array:
+    return np.zeros(len(keys))
 
 
 def _with_parameters(

@@ -80,3 +80,13 @@ class MultiplicativeAttention(nn.Module):
         scores = (memory.keys @ query.unsqueeze(-1)).squeeze(-1)  # (B, K, Q) @ (B, Q, 1)
         return batched_read(self.scale * scores, memory.annotations, memory.mask)
         ### END SOLUTION
+
+
+class NoAttention(nn.Module):
+    """The fixed-vector model's read. Its memory has one row, so there is nothing to choose."""
+
+    def project(self, annotations: Tensor) -> Tensor:
+        return annotations
+
+    def forward(self, query: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+        return memory.annotations[:, 0], memory.mask.to(query.dtype)

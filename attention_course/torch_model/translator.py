@@ -14,6 +14,7 @@ from attention_course.torch_model.attention import (
     AdditiveAttention,
     Memory,
     MultiplicativeAttention,
+    NoAttention,
 )
 from attention_course.torch_model.batch import padding_mask
 from attention_course.torch_model.decoder import DecoderStep, Step
@@ -32,6 +33,8 @@ class Parts:
 
 
 def _attention(config: ModelConfig, parts: Parts) -> Any:
+    if not config.attends:
+        return NoAttention()
     sizes = config.state_size, config.annotation_size
     if config.additive:
         return parts.AdditiveAttention(*sizes, config.attention_size)
@@ -77,14 +80,20 @@ class Translator(nn.Module):
     def encode(self, source: Tensor, lengths: Tensor) -> tuple[Memory, Step]:
         """Read the sources (B, K). Returns the memory, and step 0 with its zero vectors."""
         annotations, summary = self.encoder(self.dropout(self.embedding(source)), lengths)
-        mask = self.parts.padding_mask(lengths, source.shape[1])
+        return self.begin(annotations, summary, lengths)
+
+    def begin(self, annotations: Tensor, summary: Tensor, lengths: Tensor) -> tuple[Memory, Step]:
+        """The memory and step 0, from what the encoder gave."""
+        if not self.config.attends:
+            annotations, lengths = summary.unsqueeze(1), torch.ones_like(lengths)
+        mask = self.parts.padding_mask(lengths, annotations.shape[1])
         memory = Memory(annotations, self.decoder.attention.project(annotations), mask)
         state = torch.tanh(self.W_s(summary))
         return memory, Step(
             state=state,
-            weights=state.new_zeros(source.shape),
-            context=state.new_zeros(len(source), self.config.annotation_size),
-            attentional=state.new_zeros(len(source), self.config.embedding_size),
+            weights=state.new_zeros(mask.shape),
+            context=state.new_zeros(len(state), self.config.annotation_size),
+            attentional=state.new_zeros(len(state), self.config.embedding_size),
         )
 
     def step(self, tokens: Tensor, previous: Step, memory: Memory) -> tuple[Tensor, Step]:

@@ -5,12 +5,13 @@ import pytest
 import torch
 
 from attention_course.checkpoint import load_checkpoint, shipped_models
-from attention_course.config import ARCHITECTURES, FEEDS, SCORES, ModelConfig
+from attention_course.config import FEEDS, ModelConfig
 from attention_course.numpy_model import translator as in_numpy
 from attention_course.text.tokenizer import START
 from attention_course.torch_model import translator as in_torch
 from attention_course.torch_model.batch import make_batch
 from attention_course.torch_model.search import translate_all
+from tests.models.wirings import WIRINGS, random_model
 
 
 def assert_same_steps(checkpoint, pairs, device="cpu", tolerance=2e-4):
@@ -34,21 +35,14 @@ def assert_same_steps(checkpoint, pairs, device="cpu", tolerance=2e-4):
         for t, token in enumerate([START, *target[:-1]]):
             step = single.step(token, step, memory)
             np.testing.assert_allclose(logits[row, t], step.logits, atol=tolerance)
-            padded = np.pad(step.weights, (0, batch.source.shape[1] - len(source)))
+            padded = np.pad(step.weights, (0, weights[t].shape[1] - len(step.weights)))
             np.testing.assert_allclose(weights[t][row], padded, atol=tolerance)
 
 
 @pytest.mark.parametrize("feed", FEEDS)
-@pytest.mark.parametrize("score", SCORES)
-@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize(("arch", "score"), WIRINGS)
 def test_every_wiring_score_and_feed(pairs, tokenizer, arch, score, feed):
-    torch.manual_seed(0)
-    state_size = 10 if score.endswith("dot") else 7
-    model = in_torch.Translator(
-        ModelConfig(len(tokenizer), arch, score, feed, 6, 10, state_size, 5)
-    )
-    for parameter in model.parameters():
-        torch.nn.init.normal_(parameter, std=0.6)  # large enough for the weights to be uneven
+    model = random_model(len(tokenizer), arch, score, feed)
     assert_same_steps(model.to_checkpoint(tokenizer), pairs[:5])
 
 
