@@ -89,6 +89,13 @@ def gru_shapes(pattern: str, inputs: int, size: int) -> dict[str, tuple[int, ...
     return {pattern.format(name): (3 * size, *rest) for name, rest in columns.items()}
 
 
+def attention_names(config: ModelConfig) -> dict[str, str]:
+    """The stored name of each array that a model's attention may have, by its name in a lesson."""
+    score = "decoder.attention.within" if config.local else "decoder.attention"
+    centre = {name: f"decoder.attention.{name}.weight" for name in ("W_p", "v_p")}
+    return {name: f"{score}.{name}.weight" for name in "WUv"} | centre
+
+
 def _weight_shapes(config: ModelConfig) -> dict[str, tuple[int, ...]]:
     """The arrays of format 1, named as in the PyTorch model."""
     E, H, S = config.embedding_size, config.annotation_size, config.state_size
@@ -103,4 +110,6 @@ def _weight_shapes(config: ModelConfig) -> dict[str, tuple[int, ...]]:
     A = config.attention_size
     additive = {"W": (A, S), "U": (A, H), "v": (1, A)}
     attention = additive if config.additive else {"W": (S, H)} if config.score == "general" else {}
-    return shapes | {f"decoder.attention.{name}.weight": shape for name, shape in attention.items()}
+    if config.attention == "local-p":
+        attention |= {"W_p": (A, S), "v_p": (1, A)}
+    return shapes | {attention_names(config)[name]: shape for name, shape in attention.items()}

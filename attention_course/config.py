@@ -7,17 +7,19 @@ from attention_course.errors import CourseError
 ARCHITECTURES = ("bahdanau", "luong", "fixed")
 SCORES = ("additive", "concat", "general", "dot", "scaled-dot")
 FEEDS = ("none", "context", "attentional")
+ATTENTIONS = ("global", "local-m", "local-p")
 USUAL_FEED = {"bahdanau": "none", "luong": "attentional", "fixed": "context"}
 
 
 @dataclass(frozen=True)
 class ModelConfig:
-    """Three independent choices, and the sizes.
+    """Four independent choices, and the sizes.
 
     arch:  which state asks. "bahdanau" queries with s_{t-1}, "luong" with s_t.
            "fixed" has no attention, and so no score: every context is the encoder's summary.
     score: how a query and an annotation are compared. "concat" is "additive" by another name.
     feed:  what a step hands to the next, besides its state. Left empty, the arch's usual one.
+    attention: where a step may look. A local one reads `window` positions each side of a centre.
     """
 
     vocabulary_size: int
@@ -29,15 +31,22 @@ class ModelConfig:
     state_size: int = 256
     attention_size: int = 128
     dropout: float = 0.0
+    attention: str = "global"
+    window: int = 5
 
     def __post_init__(self) -> None:
         if not self.feed:
             object.__setattr__(self, "feed", USUAL_FEED.get(self.arch, "none"))
-        for field, choices in (("arch", ARCHITECTURES), ("score", SCORES), ("feed", FEEDS)):
+        menus = {"arch": ARCHITECTURES, "score": SCORES, "feed": FEEDS, "attention": ATTENTIONS}
+        for field, choices in menus.items():
             if (value := getattr(self, field)) not in choices:
                 raise CourseError(f"Unknown {field} {value!r}: choose from {', '.join(choices)}.")
         if not self.attends and self.score != ModelConfig.score:
             raise CourseError(f"A fixed-vector model has no attention, so no {self.score} score.")
+        if not self.attends and self.local:
+            raise CourseError(f"A fixed-vector model has no attention, so no {self.attention}.")
+        if not isinstance(self.window, int) or self.window < 1:
+            raise CourseError(f"window must be a whole number, at least 1, not {self.window!r}.")
         if self.annotation_size % 2:
             raise CourseError(
                 f"annotation_size must be even, half for each direction: {self.annotation_size}."
@@ -51,6 +60,10 @@ class ModelConfig:
     @property
     def attends(self) -> bool:
         return self.arch != "fixed"
+
+    @property
+    def local(self) -> bool:
+        return self.attention != "global"
 
     @property
     def additive(self) -> bool:

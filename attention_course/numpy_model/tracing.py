@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from attention_course.errors import CourseError
 from attention_course.numpy_model import Array
 from attention_course.numpy_model.attention import log_softmax, softmax
+from attention_course.numpy_model.local_step import LocalStep
 from attention_course.numpy_model.search import Hypothesis
 from attention_course.numpy_model.steps import Memory, Step
 from attention_course.numpy_model.translator import LENGTH_PENALTY, Translator
@@ -75,6 +77,23 @@ def trace_sweep(model: Translator, sentence: str, decode: Callable[..., Any]) ->
         "source": model.tokenizer.pieces(source),
         "target": model.tokenizer.pieces(tokens),
         "candidates": [top_tokens(model, step.logits, 4) for step in steps],
+    }
+
+
+def trace_window(model: Translator, sentence: str) -> dict[str, Any]:
+    """The greedy translation of a model with local attention, for `views.show_window`."""
+    if not model.config.local:
+        raise CourseError("This model has no window: its attention is not local-m or local-p.")
+    source, recorder = model.tokenizer.encode(sentence), _Recorder(model)
+    tokens, weights = model.parts.greedy_decode(recorder, source, length_limit(len(source)))
+    steps = recorder.steps.values()
+    return {
+        "weights": weights,
+        "source": model.tokenizer.pieces(source),
+        "target": model.tokenizer.pieces(tokens),
+        "centres": [step.window.centre for step in steps if isinstance(step, LocalStep)],
+        "D": model.config.window,
+        "gaussian": model.config.attention == "local-p",
     }
 
 

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from attention_course.checkpoint import DEFAULT_MODEL, Checkpoint, load_checkpoint
+from attention_course.checkpoint import DEFAULT_MODEL, Checkpoint, attention_names, load_checkpoint
 from attention_course.errors import CourseError
-from attention_course.numpy_model import Array, encoder, scores, search, steps
+from attention_course.numpy_model import Array, encoder, local, scores, search, steps
 from attention_course.numpy_model.attention import Score
 from attention_course.numpy_model.gru import GRUWeights
+from attention_course.numpy_model.local_step import LocalDecoder
 from attention_course.numpy_model.search import Hypothesis
 from attention_course.numpy_model.steps import Decoder, Memory, Step
 from attention_course.text.tokenizer import END, START, length_limit
@@ -39,6 +40,15 @@ class Parts:
 
 
 @dataclass(frozen=True)
+class LocalParts(Parts):
+    """With lesson 05's exercises, which only a model with local attention uses."""
+
+    local_m: Callable[..., tuple[Array, Array]] = local.local_m
+    predict_centre: Callable[..., float] = local.predict_centre
+    local_p: Callable[..., tuple[Array, Array]] = local.local_p
+
+
+@dataclass(frozen=True)
 class Weights:
     """A checkpoint's arrays, under the names that the lessons give them."""
 
@@ -48,7 +58,7 @@ class Weights:
     W_s: Array
     decoder_gru: GRUWeights
     W_c: Array
-    attention: dict[str, Array]  # W, U and v if additive; W if general; else nothing
+    attention: dict[str, Array]  # W, U and v if additive; W if general; W_p and v_p if local-p
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> "Weights":
@@ -59,9 +69,9 @@ class Weights:
             return GRUWeights(*(stored[pattern.format(name)] for name in names))
 
         attention = {
-            name: array[0] if name == "v" else array
-            for name in "WUv"
-            if (array := stored.get(f"decoder.attention.{name}.weight")) is not None
+            name: array[0] if name in ("v", "v_p") else array
+            for name, stored_name in attention_names(checkpoint.config).items()
+            if (array := stored.get(stored_name)) is not None
         }
         return cls(
             embedding=stored["embedding.weight"],
@@ -110,6 +120,9 @@ class Translator:
             W_o=weights.embedding,
             feed=self.config.feed,
         )
+        own = parts if isinstance(parts, LocalParts) else LocalParts()
+        reads = own.local_m, own.predict_centre, own.local_p
+        self._local = LocalDecoder(self.config, self.decoder, weights.attention, *reads)
 
     @classmethod
     def load(cls, name: str | Path = DEFAULT_MODEL, parts: Parts | None = None) -> "Translator":
@@ -135,6 +148,8 @@ class Translator:
 
     def step(self, token: int, previous: Step, memory: Memory) -> Step:
         """Take one step in this model's wiring, given the previous token."""
+        if self.config.local:
+            return self._local.step(token, previous, memory)
         bahdanau = self.config.arch == "bahdanau"
         step = self.parts.bahdanau_step if bahdanau else self.parts.luong_step
         return step(token, previous, memory, self.decoder)

@@ -19,6 +19,8 @@ from attention_course.torch_model.attention import (
 from attention_course.torch_model.batch import padding_mask
 from attention_course.torch_model.decoder import DecoderStep, Step
 from attention_course.torch_model.encoder import Encoder
+from attention_course.torch_model.local import LocalAttention, LocalStep
+from attention_course.torch_model.windows import predicted_windows
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,17 @@ class Parts:
     AdditiveAttention: Callable[..., Any] = AdditiveAttention
     MultiplicativeAttention: Callable[..., Any] = MultiplicativeAttention
     DecoderStep: Callable[..., Any] = DecoderStep
+    predicted_windows: Callable[..., tuple[Tensor, Tensor, Tensor]] = predicted_windows
 
 
 def _attention(config: ModelConfig, parts: Parts) -> Any:
     if not config.attends:
         return NoAttention()
+    scoring = _global_attention(config, parts)
+    return LocalAttention(config, scoring, parts.predicted_windows) if config.local else scoring
+
+
+def _global_attention(config: ModelConfig, parts: Parts) -> Any:
     sizes = config.state_size, config.annotation_size
     if config.additive:
         return parts.AdditiveAttention(*sizes, config.attention_size)
@@ -89,16 +97,17 @@ class Translator(nn.Module):
         mask = self.parts.padding_mask(lengths, annotations.shape[1])
         memory = Memory(annotations, self.decoder.attention.project(annotations), mask)
         state = torch.tanh(self.W_s(summary))
-        return memory, Step(
+        step = Step(
             state=state,
             weights=state.new_zeros(mask.shape),
             context=state.new_zeros(len(state), self.config.annotation_size),
             attentional=state.new_zeros(len(state), self.config.embedding_size),
         )
+        return memory, LocalStep.first(step, lengths) if self.config.local else step
 
     def step(self, tokens: Tensor, previous: Step, memory: Memory) -> tuple[Tensor, Step]:
         """One step from the previous tokens (B,). Returns the logits (B, V) and the new step."""
-        step = self.decoder(self.dropout(self.embedding(tokens)), previous, memory)
+        step = self._advance(self.dropout(self.embedding(tokens)), previous, memory)
         return self._logits(step.attentional), step
 
     def forward(self, source: Tensor, lengths: Tensor, inputs: Tensor) -> Tensor:
@@ -106,9 +115,14 @@ class Translator(nn.Module):
         memory, step = self.encode(source, lengths)
         attentional = []
         for embedded in self.dropout(self.embedding(inputs)).unbind(dim=1):
-            step = self.decoder(embedded, step, memory)
+            step = self._advance(embedded, step, memory)
             attentional.append(step.attentional)
         return self._logits(torch.stack(attentional, dim=1))  # one large product, not T small
+
+    def _advance(self, embedded: Tensor, previous: Step, memory: Memory) -> Step:
+        if isinstance(previous, LocalStep):
+            return previous.next(self.decoder, embedded, memory)
+        return self.decoder(embedded, previous, memory)
 
     def _logits(self, attentional: Tensor) -> Tensor:
         return self.dropout(attentional) @ self.embedding.weight.T
