@@ -9,12 +9,14 @@ from attention_course.views.anatomy import show_step
 from attention_course.views.bars import show_bars
 from attention_course.views.beam import show_beam
 from attention_course.views.diagrams import show_interface, show_wirings
+from attention_course.views.length_curves import show_length_curves
 from attention_course.views.monitor import TrainingMonitor
 from attention_course.views.panels import playground, translate_box
 from attention_course.views.query_map import show_query_map
 from attention_course.views.style import BLUE, GREEN, GREY, PURPLE
 from attention_course.views.sweep import show_sweep
 from attention_course.views.view import View
+from attention_course.views.window import show_window
 
 __all__ = [
     "BLUE",
@@ -28,10 +30,12 @@ __all__ = [
     "show_bars",
     "show_beam",
     "show_interface",
+    "show_length_curves",
     "show_query_map",
     "show_step",
     "show_sweep",
     "show_translations",
+    "show_window",
     "show_wirings",
     "side_by_side",
     "translate_box",

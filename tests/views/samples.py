@@ -73,6 +73,14 @@ def _beam(tokens):
     return views.show_beam([*kept, (tokens, -0.3 * len(tokens), "finished")])
 
 
+def _window(tokens):
+    K = len(tokens)
+    centres = np.arange(K) + 0.75
+    distances = np.arange(K) - centres[:, None]
+    shares = softmax(np.where(abs(np.ceil(distances)) <= 2, diagonal(K), -np.inf), axis=1)
+    return views.show_window(shares * np.exp(-(distances**2) / 2), tokens, tokens, centres, 2, True)
+
+
 VIEWS = {
     "alignment": lambda tokens: views.show_alignment(diagonal(len(tokens)), tokens, tokens),
     "anatomy": lambda tokens: views.show_step(step(tokens, "bahdanau"), step(tokens)),
@@ -85,4 +93,5 @@ VIEWS = {
     "sweep": lambda tokens: views.show_sweep(
         diagonal(len(tokens)), tokens, tokens, [step(tokens)["candidates"]] * len(tokens)
     ),
+    "window": _window,
 }
