@@ -5,6 +5,10 @@ _NUMPY_SCALAR = "The same number as a NumPy scalar."
 _LAST_AXIS = "The tensor has two axes, so axis 1 is the last."
 _ALIAS = "torch.concatenate is another name for torch.cat."
 _ONE_DEVICE = "The model and all of its inputs are on one device."
+_EITHER_ORDER = "The operation gives the same result in either order."
+_SAME_K = "There are as many keys as annotations."
+_SQUARED = "The distances are squared."
+_CHECKED = "The two lengths have just been checked."
 
 EQUIVALENT: dict[str, dict[str, str]] = {
     "masked_softmax": {
@@ -82,5 +86,43 @@ EQUIVALENT: dict[str, dict[str, str]] = {
         "finished = torch.zeros_like(lengths, dtype=torch.bool)": "Both are (B,), on one device.",
         "tokens = logits.argmax(dim=1).masked_fill(finished, PAD)": _LAST_AXIS,
         "finished = finished ^ (tokens == END)": "A finished row holds PAD, and never END.",
+    },
+    "clipped_counts": {
+        "matches = sum((min(allowed[ngram], count) for ngram, count in written.items()))": (
+            _EITHER_ORDER
+        ),
+    },
+    "corpus_bleu": {
+        "counts = [clipped_counts(h, r, n) for h, r in zip(hypotheses, references)]": _CHECKED,
+        "counts = [clipped_counts(h, r, n) for h, r in zip(hypotheses, references, strict=False)]": (  # noqa: E501
+            _CHECKED
+        ),
+        "if matches <= 0:": "A count is never negative.",
+        "brevity_penalty = min(np.exp(1 - wanted / written), 1.0)": _EITHER_ORDER,
+    },
+    "window_bounds": {
+        "return (max(0, middle - D), min(middle + D + 1, K))": _EITHER_ORDER,
+        "return (max(middle - D, 0), min(K, middle + D + 1))": _EITHER_ORDER,
+    },
+    "local_m": {
+        "start, stop = window_bounds(min(len(keys) - 1, t), len(keys), D)": _EITHER_ORDER,
+        "start, stop = window_bounds(min(t, len(annotations) - 1), len(keys), D)": _SAME_K,
+        "start, stop = window_bounds(min(t, len(keys) - 1), len(annotations), D)": _SAME_K,
+    },
+    "predict_centre": {
+        "return K * sigmoid(v_p @ np.tanh(W_p @ query))": _NUMPY_SCALAR,
+        "return K * float(sigmoid(np.tanh(W_p @ query) @ v_p))": _EITHER_ORDER,
+    },
+    "local_p": {
+        "start, stop = window_bounds(centre, len(annotations), D)": _SAME_K,
+        "distances, sigma = (centre - np.arange(start, stop), D / 2)": _SQUARED,
+    },
+    "predicted_windows": {
+        **{
+            f"positions = centres.long() + torch.arange(-D, D + 1, device={x}.device)": _ONE_DEVICE
+            for x in ("K", "W_p", "centres", "lengths", "v_p")
+        },
+        "real = (positions < K) & (positions >= 0)": _EITHER_ORDER,
+        "distances, sigma = (centres - positions, D / 2)": _SQUARED,
     },
 }
