@@ -1,12 +1,15 @@
-"""Greedy decoding of many sentences at once."""
+"""Translating many sentences at once."""
 
 from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
 
+from attention_course.errors import CourseError
+from attention_course.numpy_model.translator import LENGTH_PENALTY
 from attention_course.text.tokenizer import END, PAD, START, Tokenizer, length_limit
 from attention_course.torch_model.batch import pad
+from attention_course.torch_model.beam import batched_beam
 from attention_course.torch_model.translator import Translator
 
 
@@ -39,10 +42,16 @@ def translate_all(
     model: Translator,
     tokenizer: Tokenizer,
     sentences: Sequence[str],
-    decode: Callable[[Translator, Tensor, Tensor, int], Tensor] = batched_greedy,
+    decode: Callable[[Translator, Tensor, Tensor, int], Tensor] | None = None,
     batch_size: int = 128,
+    beam: int = 1,
 ) -> list[str]:
-    """Greedy translations, in the order given. Dropout is off meanwhile."""
+    """Translations, in the order given. Dropout is off meanwhile.
+
+    `decode` is a function like `batched_greedy`, to use in place of the course's beam search.
+    """
+    if beam < 1 or (decode and beam > 1):
+        raise CourseError(f"A beam must be at least 1 wide, and 1 with `decode`: not {beam}.")
     sources = [tokenizer.encode(sentence) for sentence in sentences]
     order = sorted(range(len(sources)), key=lambda index: len(sources[index]))
     translations = [""] * len(sources)
@@ -53,10 +62,15 @@ def translate_all(
             for first in range(0, len(order), batch_size):
                 chosen = order[first : first + batch_size]
                 source, lengths = (t.to(model.device) for t in pad([sources[i] for i in chosen]))
-                rows = decode(model, source, lengths, length_limit(source.shape[1])).tolist()
-                for index, row in zip(chosen, rows, strict=True):
+                limits = [length_limit(len(sources[index])) for index in chosen]
+                if decode:
+                    rows = decode(model, source, lengths, max(limits)).tolist()
+                else:
+                    caps = lengths.new_tensor(limits)
+                    rows = batched_beam(model, source, lengths, caps, beam, LENGTH_PENALTY)
+                for index, row, limit in zip(chosen, rows, limits, strict=True):
                     # Cut to the sentence's own limit, so that its neighbours change nothing.
-                    translations[index] = tokenizer.decode(row[: length_limit(len(sources[index]))])
+                    translations[index] = tokenizer.decode(row[:limit])
     finally:
         model.train(was_training)
     return translations

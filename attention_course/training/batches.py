@@ -6,14 +6,37 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from attention_course.text.split import Pair
-from attention_course.text.tokenizer import Tokenizer
+from attention_course.text.tokenizer import END, Tokenizer
 from attention_course.torch_model.batch import Batch, make_batch
 
 Example = tuple[list[int], list[int]]
+MOST_JOINED = 5
 
 
 def encode_pairs(pairs: Iterable[Pair], tokenizer: Tokenizer) -> list[Example]:
     return [(tokenizer.encode(source), tokenizer.encode(target)) for source, target in pairs]
+
+
+def join_some(examples: Sequence[Example], share: float, seed: list[int]) -> Sequence[Example]:
+    """Every example once, some of them end to end, so that `share` of the results are joins.
+
+    A corpus of short sentences would otherwise never show the model a long input.
+    """
+    if not share:
+        return examples
+    rng = np.random.default_rng(seed)
+    waiting = (examples[index] for index in rng.permutation(len(examples)))
+    sizes = rng.integers(2, MOST_JOINED + 1, len(examples))
+    sizes[rng.random(len(examples)) >= share] = 1
+    groups = itertools.takewhile(bool, (list(itertools.islice(waiting, n)) for n in sizes))
+    return [_joined(group) if len(group) > 1 else group[0] for group in groups]
+
+
+def _joined(group: list[Example]) -> Example:
+    source, target = (
+        [t for tokens in side for t in tokens[:-1]] for side in zip(*group, strict=True)
+    )
+    return [*source, END], [*target, END]
 
 
 def epoch_plan(examples: Sequence[Example], batch_tokens: int, seed: list[int]) -> list[list[int]]:
@@ -32,9 +55,12 @@ def epoch_plan(examples: Sequence[Example], batch_tokens: int, seed: list[int]) 
 
 
 def stream_batches(
-    examples: Sequence[Example], batch_tokens: int, seed: int, skip: int = 0
+    examples: Sequence[Example], batch_tokens: int, seed: int, skip: int = 0, joined: float = 0.0
 ) -> Iterator[Batch]:
     """Epoch after epoch. `skip` passes over the batches that a resumed run has already had."""
-    plans = (epoch_plan(examples, batch_tokens, [seed, epoch]) for epoch in itertools.count())
-    for group in itertools.islice(itertools.chain.from_iterable(plans), skip, None):
-        yield make_batch([examples[i][0] for i in group], [examples[i][1] for i in group])
+    for epoch in itertools.count():
+        inputs = join_some(examples, joined, [seed, epoch, 1])
+        plan = epoch_plan(inputs, batch_tokens, [seed, epoch])
+        for group in plan[skip:]:
+            yield make_batch([inputs[i][0] for i in group], [inputs[i][1] for i in group])
+        skip = max(0, skip - len(plan))

@@ -1,10 +1,7 @@
 """Training in a notebook, with a monitor."""
 
 import signal
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -12,6 +9,7 @@ import torch
 from attention_course.text.tokenizer import START, Tokenizer
 from attention_course.torch_model.batch import pad
 from attention_course.torch_model.translator import Translator
+from attention_course.training.interrupts import held_interrupt
 from attention_course.training.loop import Trainer
 from attention_course.views import TrainingMonitor
 
@@ -52,7 +50,7 @@ def train_live(
             **forced_alignment(trainer.model, tokenizer, sentence, translation),
         )
 
-    with TrainingMonitor() as monitor, _held_interrupt() as interrupted:
+    with TrainingMonitor() as monitor, held_interrupt(signal.SIGINT) as interrupted:
         update()
         shown_at = time.monotonic()
         for _ in trainer.run():
@@ -64,28 +62,3 @@ def train_live(
                 break
     trainer.model.eval()
     return monitor
-
-
-@contextmanager
-def _held_interrupt() -> Iterator[threading.Event]:
-    """Note a first interrupt and raise it when the block ends. A second one is raised at once.
-
-    In the middle of a step, an interrupt would leave some weights updated and others not.
-    """
-    asked = threading.Event()
-    if threading.current_thread() is not threading.main_thread():  # no signal arrives there
-        yield asked
-        return
-
-    def note(*_: object) -> None:
-        if asked.is_set():
-            raise KeyboardInterrupt
-        asked.set()
-
-    before = signal.signal(signal.SIGINT, note)
-    try:
-        yield asked
-    finally:
-        signal.signal(signal.SIGINT, before)
-    if asked.is_set():
-        raise KeyboardInterrupt

@@ -11,12 +11,21 @@ from torch import Tensor
 
 from attention_course.errors import CourseError
 from attention_course.text.tokenizer import PAD
+from attention_course.torch_model.batch import Batch
 from attention_course.torch_model.translator import Translator
 from attention_course.training.batches import Example, stream_batches
 from attention_course.training.device import choose_precision
-from attention_course.training.step import training_step
+from attention_course.training.fast_step import fast_step, sampling_chances
+from attention_course.training.optimizer import MuonAdamW
 
 REPORT_EVERY = 10  # steps; reading the loss makes a GPU wait, so not at each one
+WARM_UP = 20  # steps
+LARGEST_WEIGHT = torch.finfo(torch.float16).max  # a model is stored as float16
+OUT_OF_MEMORY = (
+    "out of memory",
+    "can't allocate memory",
+    "not enough memory",
+)  # in PyTorch's words
 
 
 @dataclass(frozen=True)
@@ -26,10 +35,12 @@ class Recipe:
     minutes: float | None = None
     steps: int | None = None
     batch_tokens: int = 1000
-    learning_rate: float = 4e-3
+    learning_rate: float = 0.01
     weight_decay: float = 0.05
     max_norm: float = 1.0
     seed: int = 0
+    joined: float = 0.0  # the share of inputs that are several sentences end to end
+    sampled: int = 400  # how many other tokens the fast path scores beside a batch's own; 0 for all
 
     def __post_init__(self) -> None:
         budgets = [budget for budget in (self.minutes, self.steps) if budget is not None]
@@ -41,8 +52,8 @@ class Recipe:
         return min(1.0, max(by_time, steps / self.steps if self.steps else 0.0))
 
     def rate_at(self, steps: int, fraction: float) -> float:
-        """Up over the first 50 steps, level until half-way, then straight down to zero."""
-        return self.learning_rate * min((steps + 1) / 50, 1.0, 2 * (1 - fraction))
+        """Up over the first steps, level for three tenths of the run, then straight to zero."""
+        return self.learning_rate * min((steps + 1) / WARM_UP, 1.0, (1 - fraction) / 0.7)
 
 
 @dataclass
@@ -65,31 +76,33 @@ class Progress:
 
 
 class Trainer:
-    """Trains a model in place, on the device where it lies."""
+    """Trains a model in place, on the device where it lies.
+
+    `step` is a function like `training_step`. Without one, the course's fast path is taken, which
+    uses the model's parameters but not the `forward` of its encoder and decoder.
+    """
 
     def __init__(
         self,
         model: Translator,
         examples: Sequence[Example],
         recipe: Recipe,
-        step: Callable[..., Tensor] = training_step,
+        step: Callable[..., Tensor] | None = None,
     ) -> None:
         if not examples:
             raise CourseError("There are no sentence pairs to train on.")
         self.model, self.examples, self.recipe, self.step = model, examples, recipe, step
         self.precision = choose_precision(model.device)
-        self.optimizer = torch.optim.AdamW(
-            model.parameters(),
-            betas=(0.9, 0.98),
-            weight_decay=recipe.weight_decay,
-            fused=model.device.type != "mps",
-        )
+        self.optimizer = MuonAdamW(model, recipe.weight_decay)
+        self._chances = sampling_chances(examples, model.config.vocabulary_size, recipe.sampled)
         self.progress = Progress()
 
     def run(self) -> Iterator[Progress]:
         """Train, pausing to report every few steps. Time spent in a pause is not counted."""
         recipe, progress = self.recipe, self.progress
-        batches = stream_batches(self.examples, recipe.batch_tokens, recipe.seed, progress.steps)
+        batches = stream_batches(
+            self.examples, recipe.batch_tokens, recipe.seed, progress.steps, recipe.joined
+        )
         progress.fraction = recipe.fraction_used(progress.steps, progress.seconds)
         while progress.fraction < 1:
             self.model.train()
@@ -97,36 +110,58 @@ class Trainer:
             while progress.fraction < 1 and len(losses) < REPORT_EVERY:
                 began = time.perf_counter()
                 batch = next(batches)
-                for group in self.optimizer.param_groups:
-                    group["lr"] = recipe.rate_at(progress.steps, progress.fraction)
-                on_device = batch.to(self.model.device)
-                losses.append(
-                    self.step(
-                        self.model, on_device, self.optimizer, self.precision, recipe.max_norm
-                    )
-                )
+                self.optimizer.set_rate(recipe.rate_at(progress.steps, progress.fraction))
+                losses.append(self._take_step(batch))
                 progress.steps += 1
                 progress.tokens += int((batch.target[:, 1:] != PAD).sum())
                 progress.seconds += time.perf_counter() - began
                 progress.fraction = recipe.fraction_used(progress.steps, progress.seconds)
+            began = time.perf_counter()
             loss = torch.stack(losses).mean().item()
-            if not math.isfinite(loss):
-                raise CourseError(
-                    f"The loss became {loss} by step {progress.steps}. Start again with a "
-                    f"learning rate below {recipe.learning_rate}."
-                )
+            progress.seconds += time.perf_counter() - began  # what a GPU still had in its queue
+            self._check_health(loss)
             progress.losses.append((progress.steps, loss))
             self.model.eval()
             yield progress
 
+    def _take_step(self, batch: Batch) -> Tensor:
+        model, settings = self.model, (self.optimizer, self.precision, self.recipe.max_norm)
+        try:
+            if self.step:
+                return self.step(model, batch.to(model.device), *settings)
+            return fast_step(model, batch, *settings, self._chances)
+        except (MemoryError, RuntimeError) as error:
+            if isinstance(error, RuntimeError) and not any(m in str(error) for m in OUT_OF_MEMORY):
+                raise
+            raise CourseError(
+                f"Out of memory on the {model.device.type} at step {self.progress.steps + 1}. "
+                f"Close other programs, or use batches of fewer than {self.recipe.batch_tokens} "
+                "tokens (--batch-tokens)."
+            ) from error
+
+    def _check_health(self, loss: float) -> None:
+        largest = (
+            torch.stack([p.detach().abs().max() for p in self.model.parameters()]).max().item()
+        )
+        if not math.isfinite(loss) or not largest <= LARGEST_WEIGHT:
+            symptom = (
+                f"A weight became {largest:g}" if math.isfinite(loss) else f"The loss became {loss}"
+            )
+            raise CourseError(
+                f"{symptom} by step {self.progress.steps}. Try again with a learning rate below "
+                f"{self.recipe.learning_rate} (--learning-rate)."
+            )
+
     def state_dict(self) -> dict[str, Any]:
         """All that is needed to go on later, with the weights in full precision."""
+        device = self.model.device
         return {
             "model": self.model.state_dict(),
             "optimizer": self.optimizer.state_dict(),
             "scaler": self.precision.scaler.state_dict(),
             "progress": asdict(self.progress),
             "random": torch.get_rng_state(),
+            "cuda_random": torch.cuda.get_rng_state(device) if device.type == "cuda" else None,
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
@@ -136,3 +171,5 @@ class Trainer:
             self.precision.scaler.load_state_dict(state["scaler"])
         self.progress = Progress(**state["progress"])
         torch.set_rng_state(state["random"])
+        if state["cuda_random"] is not None and self.model.device.type == "cuda":
+            torch.cuda.set_rng_state(state["cuda_random"], self.model.device)

@@ -1,0 +1,79 @@
+"""The optimiser: Muon for the hidden layers' matrices, and AdamW for everything else.
+
+A matrix's gradient is mostly a few strong directions. Muon (Jordan et al., 2024) moves the matrix
+about equally far in all of them, so the weak ones are learnt sooner. `torch.optim.Muon` always
+computes in bfloat16, which most laptops' processors only emulate, and takes a matrix whole.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+MOMENTUM = 0.9
+ROUNDS = 4
+MOST_ROWS = 256  # a taller matrix is treated in equal blocks: the cost grows with their height
+TYPICAL_ADAM_MOVE = 0.2  # of the learning rate; matching it lets one rate serve both methods
+EMBEDDING_RATE = 2.0  # times the learning rate, since most rows are seldom used
+
+
+def even_out(matrices: Tensor) -> Tensor:
+    """Push every singular value of each matrix (N, R, C) towards 1, by Newton-Schulz iteration."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return even_out(matrices.mT).mT
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    for _ in range(ROUNDS):  # each maps a singular value s to 3.4445 s - 4.775 s^3 + 2.0315 s^5
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x
+
+
+class MuonAdamW(torch.optim.AdamW):
+    """One optimiser for a whole model, so that a training step need not know of the two methods."""
+
+    def __init__(self, model: nn.Module, weight_decay: float) -> None:
+        tables = [module.weight for module in model.modules() if isinstance(module, nn.Embedding)]
+        rest = [p for p in model.parameters() if not any(p is table for table in tables)]
+        is_matrix = [p.ndim == 2 and min(p.shape) > 1 for p in rest]
+        groups = [
+            {"params": [p for p, yes in zip(rest, is_matrix, strict=True) if yes], "factor": 1.0},
+            {
+                "params": [p for p, yes in zip(rest, is_matrix, strict=True) if not yes],
+                "factor": 1.0,
+            },
+            {"params": tables, "factor": EMBEDDING_RATE},
+        ]
+        fused = rest[0].device.type in ("cpu", "cuda")  # one kernel for all of AdamW's arithmetic
+        super().__init__(groups, betas=(0.9, 0.98), weight_decay=weight_decay, fused=fused)
+
+    def set_rate(self, learning_rate: float) -> None:
+        for group in self.param_groups:
+            group["lr"] = group["factor"] * learning_rate
+
+    def step(self, closure: Any = None) -> Any:
+        if closure is not None or getattr(self, "grad_scale", None) is not None:
+            raise ValueError("Compute the gradient, and unscale it, before the step.")
+        matrices = self.param_groups[0]
+        for matrix in matrices["params"]:
+            if matrix.grad is not None:
+                self._move(matrix, matrix.grad, matrices["lr"], matrices["weight_decay"])
+                matrix.grad = None  # so that AdamW passes it over
+        return super().step()
+
+    @torch.no_grad()
+    def _move(self, matrix: Tensor, gradient: Tensor, rate: float, decay: float) -> None:
+        state = self.state[matrix]
+        if not state:  # AdamW expects every state to hold a "step"
+            state.update(step=torch.zeros(()), momentum=torch.zeros_like(matrix))
+        momentum = state["momentum"].lerp(gradient, 1 - MOMENTUM)
+        rows, columns = matrix.shape
+        count = next(n for n in range(1, rows + 1) if rows % n == 0 and rows <= n * MOST_ROWS)
+        blocks = gradient.lerp(momentum, MOMENTUM).view(count, -1, columns)
+        size = TYPICAL_ADAM_MOVE * max(blocks.shape[1:]) ** 0.5
+        moved = matrix * (1 - rate * decay) - rate * size * even_out(blocks).reshape(rows, columns)
+        # A loss scaler reports an overflow in a tensor. An `if` on it would wait for the GPU.
+        if (overflowed := getattr(self, "found_inf", None)) is not None:
+            moved = torch.where(overflowed > 0, matrix, moved)
+            momentum = torch.where(overflowed > 0, state["momentum"], momentum)
+        matrix.copy_(moved)
+        state["momentum"] = momentum
