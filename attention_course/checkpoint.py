@@ -63,18 +63,26 @@ def load_checkpoint(name_or_folder: str | Path = DEFAULT_MODEL) -> Checkpoint:
             f"or one of: {', '.join(shipped_models())}."
         )
     try:
-        about = json.loads((folder / DESCRIPTION).read_bytes())
+        about = dict(json.loads((folder / DESCRIPTION).read_bytes()))
         if (version := about.pop("format_version")) > FORMAT_VERSION:
             raise CourseError(
                 f"The model in {folder} has format {version}, and this version of the course "
                 f"reads up to {FORMAT_VERSION}. Upgrade Attention Course to open it."
             )
-        config = ModelConfig(**about.pop("config"))
+        try:
+            config = ModelConfig(**about.pop("config"))
+        except (CourseError, TypeError) as error:
+            raise CourseError(
+                f"The model in {folder} has settings that this version of the course does not "
+                f"know ({error}). Upgrade Attention Course, or copy the model again."
+            ) from error
         weights = safetensors.numpy.load((folder / WEIGHTS).read_bytes())
         tokenizer = Tokenizer((folder / SUBWORDS).read_bytes())
         shapes = {name: array.shape for name, array in weights.items()}
         if shapes != _weight_shapes(config) or len(tokenizer) != config.vocabulary_size:
             raise ValueError(f"{WEIGHTS} does not fit {SUBWORDS} and {DESCRIPTION}")
+        if not all(np.isfinite(array).all() for array in weights.values()):
+            raise ValueError(f"{WEIGHTS} holds numbers that are not finite")
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise CourseError(
             f"The model in {folder} is damaged ({type(error).__name__}: {error}). "

@@ -45,6 +45,26 @@ def test_a_description_that_does_not_fit_the_weights_is_refused(saved, tmp_path,
         load_checkpoint(tmp_path)
 
 
+def test_a_description_that_is_no_object_is_called_damaged(saved, tmp_path):
+    (tmp_path / "model.json").write_text("null")
+    with pytest.raises(CourseError, match="damaged"):
+        load_checkpoint(tmp_path)
+
+
+def test_weights_that_are_not_finite_are_called_damaged(saved, tmp_path):
+    saved.weights["W_s.weight"][0, 0] = np.nan
+    save_checkpoint(saved, tmp_path)
+    with pytest.raises(CourseError, match="not finite"):
+        load_checkpoint(tmp_path)
+
+
+@pytest.mark.parametrize("change", [{"arch": "from-the-future"}, {"moons": 2}])
+def test_unknown_settings_ask_for_an_upgrade(saved, tmp_path, change):
+    edit_description(tmp_path, lambda description: description["config"].update(change))
+    with pytest.raises(CourseError, match="Upgrade"):
+        load_checkpoint(tmp_path)
+
+
 def test_a_newer_format_asks_for_an_upgrade(saved, tmp_path):
     edit_description(tmp_path, lambda description: description.update(format_version=99))
     with pytest.raises(CourseError, match="Upgrade"):
