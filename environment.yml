@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - babel>=2.14,<3
   - click>=8.2,<9
   - filelock>=3.13,<5
   - ipywidgets>=8.1,<9

@@ -3,6 +3,8 @@
 import io
 import shlex
 import sys
+from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,31 @@ import click
 from attention_course import __version__
 from attention_course.config import ARCHITECTURES, FEEDS, SCORES
 from attention_course.errors import CourseError
+from attention_course.text.reading import QUOTES, SEPARATORS, Reading
 
 PATH = click.Path(path_type=Path)
+READING_OPTIONS = (
+    click.option("--target-file", type=PATH, help="The translations, line by line."),
+    click.option(
+        "--columns", metavar="S,T", help="Source and target: numbers from 1, or headings."
+    ),
+    click.option("--reverse", is_flag=True, help="Swap source and target."),
+    click.option("--separator", type=click.Choice(list(SEPARATORS)), help="Default: detected."),
+    click.option("--quotes", type=click.Choice(QUOTES), help="They wrap cells, or are text."),
+    click.option("--header/--no-header", default=None, help="Default: detected."),
+    click.option("--encoding", help="Default: UTF-8, UTF-16 or Windows-1252, detected."),
+)
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags that say how to read a corpus: one for each field of `Reading`."""
+    for option in reversed(READING_OPTIONS):
+        command = option(command)
+    return command
+
+
+def _reading(options: dict[str, Any]) -> Reading:
+    return Reading(**{field.name: options[field.name] for field in fields(Reading)})
 
 
 class Commands(click.Group):
@@ -57,7 +82,10 @@ def start(folder: Path | None, no_browser: bool, port: int | None) -> None:
 @click.option("--beam", type=click.IntRange(1, 100), default=1, help="1, the default, is greedy.")
 @click.option("--plot", type=PATH, help="Draw the alignments: .html, .png, .svg or .pdf.")
 def translate(model: str, beam: int, plot: Path | None) -> None:
-    """Translate standard input, one sentence a line."""
+    """Translate standard input, one sentence a line.
+
+    Each line gives one line, blank for blank. A line of over 2,000 subwords is refused.
+    """
     from attention_course.translate import translate_stream
 
     translate_stream(sys.stdin.buffer, model, beam, plot)
@@ -65,6 +93,7 @@ def translate(model: str, beam: int, plot: Path | None) -> None:
 
 @main.command()
 @click.option("--corpus", type=PATH, help="Sentence pairs. Default: English-Italian Tatoeba.")
+@reading_options
 @click.option("--out", type=PATH, required=True, help="The folder for the model.")
 @click.option("--arch", type=click.Choice(ARCHITECTURES), help="Default: luong.")
 @click.option("--score", type=click.Choice(SCORES), help="Default: additive.")
@@ -85,6 +114,8 @@ def train(**options: Any) -> None:
     def asked(*names: str) -> dict[str, Any]:
         return {name: options[name] for name in names if options[name] is not None}
 
+    if options["target_file"] and not options["corpus"]:
+        raise CourseError("--target-file needs --corpus, the file of source sentences.")
     corpus = options["corpus"] or corpus_file()
     job = Job(
         corpus=corpus,
@@ -95,6 +126,7 @@ def train(**options: Any) -> None:
         resume=options["resume"],
         credit=options["credit"] or known_credit(corpus),
         command=_command_line(options),
+        reading=_reading(options),
     )
     run_job(job)
     click.echo(f"The model is in {job.out}.", err=True)
@@ -107,6 +139,8 @@ def _command_line(options: dict[str, Any]) -> str:
         flag = f"--{name.replace('_', '-')}"
         if value is True:
             words.append(flag)
+        elif name == "header" and value is False:
+            words.append("--no-header")
         elif value is not None and value is not False and value not in ("", "auto"):
             words += [flag, value.name if isinstance(value, Path) else str(value)]
     return shlex.join(words)
@@ -114,10 +148,11 @@ def _command_line(options: dict[str, Any]) -> str:
 
 @main.command()
 @click.argument("file", type=PATH)
-def corpus(file: Path) -> None:
+@reading_options
+def corpus(file: Path, **options: Any) -> None:
     """Print the pairs of FILE as they are read: source, a tab, target."""
     from attention_course.text.reader import read_corpus
 
-    parsed = read_corpus(file)
+    parsed = read_corpus(file, _reading(options))
     sys.stdout.writelines(f"{source}\t{target}\n" for source, target in parsed.pairs)
     click.echo(parsed.summary(), err=True)

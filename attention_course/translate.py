@@ -1,14 +1,13 @@
 """What `attention-course translate` does. It runs the NumPy model, so it starts at once."""
 
-import codecs
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from attention_course.errors import CourseError
 from attention_course.numpy_model.translator import Translation, Translator
+from attention_course.text.decoding import decode_text, is_wide
 from attention_course.text.normalize import normalize
-from attention_course.text.reader import decode_text
 
 MOST_PLOTTED = 6
 PLOT_SUFFIXES = (".html", ".png", ".svg", ".pdf")
@@ -26,7 +25,8 @@ def translate_stream(lines: Iterable[bytes], model: str, beam: int, plot: Path |
             print(flush=True)
             continue
         if unknown := translator.tokenizer.unknown_characters(sentence):
-            print(f"line {number}: the model does not know {' '.join(unknown)}", file=sys.stderr)
+            shown = " ".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in unknown)
+            print(f"line {number}: the model does not know {shown}", file=sys.stderr)
         try:
             translation = translator.translate(sentence, beam)
         except CourseError as error:
@@ -44,13 +44,16 @@ def translate_stream(lines: Iterable[bytes], model: str, beam: int, plot: Path |
 def _decode(lines: Iterable[bytes]) -> Iterable[str]:
     """Line by line, so that typed input is answered at once."""
     remaining = iter(lines)
-    for line in remaining:
-        if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            line += b"".join(remaining)  # in UTF-16 a line does not end at the byte \n
+    for number, line in enumerate(remaining, start=1):
+        if number == 1 and is_wide(line):
+            line += b"".join(remaining)
+        elif number == 2 and line.startswith(b"\0") and is_wide(line):
+            line = line[1:] + b"".join(remaining)  # the other half of a blank first line's end
         try:
             text = decode_text(line).replace("\r\n", "\n").replace("\r", "\n")
         except ValueError as error:
-            raise CourseError(f"Cannot read the input: {error}.") from error
+            where = "the input" if is_wide(line) else f"line {number} of the input"
+            raise CourseError(f"Cannot read {where}. Save it as UTF-8 text.") from error
         yield from text.removesuffix("\n").split("\n")
 
 

@@ -3,9 +3,10 @@
 import unicodedata
 
 _REPLACEMENTS = str.maketrans(
-    dict.fromkeys("\u2018\u2019\u02bc", "'")
+    dict.fromkeys("\u2018\u2019\u201b\u02bc\u00b4\uff07", "'")
     | dict.fromkeys("\u201c\u201d", '"')
     | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\u00ad", "")  # invisible characters
+    | dict.fromkeys("\u200e\u200f\u202a\u202b\u202c", "")  # marks of direction
 )
 
 

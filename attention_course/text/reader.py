@@ -1,137 +1,155 @@
-"""Reading sentence pairs from a file: tab-separated text, plain or compressed, or a Moses zip."""
+"""Reading sentence pairs from a table or from two line-aligned files. See docs/corpora.md."""
 
-import codecs
-import csv
-import gzip
-import io
-import re
-import zipfile
-import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from itertools import islice, zip_longest
+from pathlib import Path
 
 from attention_course.errors import CourseError
+from attention_course.text.decoding import FALLBACK, EncodingError, Text, checked_encoding
+from attention_course.text.dialect import SAMPLE_ROWS, find_dialect
+from attention_course.text.layout import find_layout
 from attention_course.text.normalize import normalize
+from attention_course.text.reading import Reading
 from attention_course.text.split import Pair
+from attention_course.text.table import LOOSE_SEPARATOR, Row, rows
+from attention_course.text.unpacking import unpack
 
-_LINE_END = re.compile(r"\r\n|\r|\n")  # str.splitlines would also cut at U+2028 inside a sentence
-_MOSES_MEMBER = re.compile(r"(.*\.([a-z_A-Z]+)-([a-z_A-Z]+))\.\2")  # Tatoeba.en-it.en
-_COLUMN_NAMES = {
-    *("source", "src", "english", "en", "eng", "target", "tgt", "trg", "translation"),
-    *("italian", "italiano", "it", "ita", "french", "fr", "fra"),
-}
+HEADER = "as a title or header"
+ONE_SIDED = "with one side missing"
+_MOST_LISTED = 10
 
 
 @dataclass(frozen=True)
 class ParsedCorpus:
     pairs: list[Pair] = field(repr=False)
-    skipped_lines: list[int]  # counted from 1: a header, or a row that lacks one side
+    skipped: dict[str, list[int]]  # for each reason, the lines where its rows begin, from 1
+    notes: list[str]  # what the reader decided, and the flag that overrules it
+
+    @property
+    def skipped_lines(self) -> list[int]:
+        return sorted(line for lines in self.skipped.values() for line in lines)
+
+    def remarks(self) -> list[str]:
+        skips = [
+            f"Skipped {len(lines):,} {'row' if len(lines) == 1 else 'rows'} {reason}: "
+            f"line {', '.join(map(str, lines[:_MOST_LISTED]))}"
+            f"{', ...' if len(lines) > _MOST_LISTED else '.'}"
+            for reason, lines in self.skipped.items()
+        ]
+        return [*self.notes, *skips]
 
     def summary(self) -> str:
-        text = f"{len(self.pairs):,} pairs, {len({s for s, _ in self.pairs}):,} distinct sources"
-        if self.skipped_lines:
-            lines = ", ".join(map(str, self.skipped_lines[:10]))
-            more = ", ..." if len(self.skipped_lines) > 10 else ""
-            text += f"; skipped {len(self.skipped_lines):,} that are no pair: line {lines}{more}"
-        return text
+        """A line for each remark, and last the counts."""
+        counts = f"{len(self.pairs):,} pairs, {len({s for s, _ in self.pairs}):,} distinct sources"
+        if self.skipped:
+            counts += f"; skipped {len(self.skipped_lines):,}"
+        return "\n".join([*self.remarks(), counts])
 
 
-def read_corpus(path: str | Path) -> ParsedCorpus:
-    """The normalised pairs of a file, in order. Columns after the second are ignored."""
+def read_corpus(path: str | Path, reading: Reading | None = None) -> ParsedCorpus:
+    """The normalised pairs of a file, in order."""
+    reading = reading or Reading()
+    texts = _texts(Path(path), reading)
+    if reading.target_file:
+        texts += _texts(reading.target_file, reading)
     try:
-        rows = _rows(Path(path).read_bytes())
-    except (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise CourseError(f"Cannot read the corpus {path}: {reason}.") from error
-    pairs: list[Pair] = []
-    skipped: list[int] = []
-    for number, row in enumerate(rows, start=1):
-        source, target = (normalize(cell) for cell in [*row, ""][:2])
-        header = not pairs and {source.casefold(), target.casefold()} <= _COLUMN_NAMES
-        if source and target and not header:
-            pairs.append((source, target))
-        elif any(cell.strip() for cell in row):
-            skipped.append(number)
-    if not pairs:
-        raise CourseError(
-            f"The corpus {path} holds no sentence pairs. Each line needs a sentence, a tab and "
-            "its translation; from a spreadsheet, save as tab-separated text."
+        sides, notes = (_table if len(texts) == 1 else _aligned)(texts, reading)
+        corpus = _collect(sides, notes + _encoding_notes(texts, reading))
+    except ValueError as error:
+        raise CourseError(f"Cannot read the corpus {path}: {error}.") from error
+    if not corpus.pairs:
+        cause = (
+            "Each line needs a sentence and its translation, tab-separated or as CSV. If the "
+            "translations are in another file, add --target-file; if the separator was missed, "
+            "add --separator."
+            if any(line.strip() for text in texts for line in text)
+            else "It is empty."
         )
-    return ParsedCorpus(pairs, skipped)
+        lines = [f"The corpus {path} holds no sentence pairs. {cause}", *corpus.remarks()]
+        raise CourseError("\n".join(lines))
+    return corpus
 
 
-def _rows(content: bytes) -> list[list[str]]:
-    if content.startswith(b"PK\x03\x04"):
-        return _zipped_rows(content)
-    if content.startswith(b"\x1f\x8b"):
-        content = gzip.decompress(content)
-    lines = _lines(content)
-    return _unquoted(lines) or [line.split("\t") for line in lines]
-
-
-def _unquoted(lines: list[str]) -> list[list[str]] | None:
-    """The rows, if a spreadsheet added the quotes. None if they belong to the sentences.
-
-    A spreadsheet quotes by a rule, so its file comes out the same when it is written again by that
-    rule. The rules are: every cell; the cells that need it; those, and any with a comma (Excel).
-    """
-    text = "\n".join(lines)
-    if '"' not in text:
-        return None
+def _texts(path: Path, reading: Reading) -> list[Text]:
     try:
-        rows = list(csv.reader(io.StringIO(text + "\n"), delimiter="\t", strict=True))
-    except csv.Error:
-        return None
-    if any("\t" in cell for row in rows for cell in row):
-        return None  # a quote that one sentence opens and a later one closes
-    rules = ['["\n]', '["\n,]'] + ([".", ""] if len(rows) > 1 else [])
-    for rule in map(re.compile, rules):
-        written = (
-            "\t".join('"' + c.replace('"', '""') + '"' if rule.search(c) else c for c in row)
-            for row in rows
-        )
-        if "\n".join(written) == text:
-            return rows
-    return None
-
-
-def _zipped_rows(content: bytes) -> list[list[str]]:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        names = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
-        for name in names:
-            if (match := _MOSES_MEMBER.fullmatch(name)) and f"{match[1]}.{match[3]}" in names:
-                sources = _lines(archive.read(name))
-                targets = _lines(archive.read(f"{match[1]}.{match[3]}"))
-                if len(sources) != len(targets):
-                    raise ValueError(f"its two sides have {len(sources)} and {len(targets)} lines")
-                return [list(pair) for pair in zip(sources, targets, strict=True)]
-        tables = [
-            name
-            for name in names
-            if PurePosixPath(name).suffix in (".tsv", ".txt") and not name.startswith("_")
+        return [
+            Text(name, content, checked_encoding(content, reading.encoding))
+            for name, content in unpack(path)
         ]
-        if len(tables) != 1:
-            raise ValueError(
-                "a zip must hold one .tsv or .txt file, or two such as X.en-it.en and X.en-it.it"
-            )
-        return _rows(archive.read(tables[0]))
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        mendable = isinstance(error, EncodingError)
+        advice = " Mend that line, or name the encoding with --encoding." if mendable else ""
+        raise CourseError(f"Cannot read the corpus {path}: {reason}.{advice}") from error
 
 
-def _lines(content: bytes) -> list[str]:
-    return _LINE_END.split(decode_text(content).removesuffix("\n").removesuffix("\r"))
+def _encoding_notes(texts: list[Text], reading: Reading) -> list[str]:
+    return [
+        f"{text.name} is not UTF-8, and was read as Windows-1252. If its letters look wrong, "
+        "add --encoding."
+        for text in texts
+        if text.encoding == FALLBACK and not reading.encoding
+    ]
 
 
-def decode_text(content: bytes) -> str:
-    """UTF-8, UTF-16 with its byte-order mark, or else Windows-1252."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16")
-    if b"\0" in content:
-        raise ValueError("it is not text, or is UTF-16 with no byte-order mark; save it as UTF-8")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        # UTF-8 with one damaged byte must not turn into Windows-1252 gibberish throughout.
-        if content.decode("utf-8", "ignore").isascii():
-            return content.decode("cp1252")
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is not UTF-8, though other text in it is") from error
+def _table(texts: list[Text], reading: Reading) -> tuple[Iterator[Row], list[str]]:
+    """Rows of two cells, source and target, and the notes."""
+    (text,) = texts
+    dialect, notes = find_dialect(text, reading)
+    layout = find_layout(list(islice(rows(text, dialect), SAMPLE_ROWS)), reading)
+
+    def sides() -> Iterator[Row]:
+        for line, cells, _, flaw in rows(text, dialect):
+            if line < layout.first_line or (layout.header and cells == layout.header):
+                yield Row(line, [], flaw=HEADER)
+            elif dialect.separator != "\t" and any(map(str.strip, cells[layout.width :])):
+                yield Row(line, [], flaw=flaw or LOOSE_SEPARATOR)
+            elif len(cells) <= max(layout.source, layout.target):
+                yield Row(line, [], flaw=flaw or ONE_SIDED)
+            else:
+                yield Row(line, [cells[layout.source], cells[layout.target]], flaw=flaw)
+
+    return sides(), notes + layout.notes
+
+
+def _aligned(texts: list[Text], reading: Reading) -> tuple[Iterator[Row], list[str]]:
+    """The same for two files, whose lines are sentences whatever tabs and quotes they hold."""
+    if len(texts) > 2:
+        raise ValueError("with --target-file each file holds one side, and a zip here holds two")
+    for flag in ("columns", "separator", "quotes"):
+        if getattr(reading, flag):
+            raise ValueError(f"--{flag} is for a table, and this is two line-aligned files")
+    source, target = texts[::-1] if reading.reverse else texts
+    lengths = [
+        max((number for number, line in enumerate(text, start=1) if line.strip()), default=0)
+        for text in (source, target)
+    ]
+    # Blank lines at the end may be an editor's, or may be missing translations.
+    if lengths[0] != lengths[1] and sum(1 for _ in source) != sum(1 for _ in target):
+        raise ValueError(
+            f"its two sides, {source.name} and {target.name}, have {lengths[0]:,} and "
+            f"{lengths[1]:,} lines. Each line of one must translate the same line of the other"
+        )
+    if lengths[0] and source.content == target.content:
+        raise ValueError(f"{source.name} and {target.name} hold the same text")
+    sides = (
+        Row(number, list(pair), flaw=HEADER if reading.header and number == 1 else "")
+        for number, pair in enumerate(zip_longest(source, target, fillvalue=""), start=1)
+        if any(map(str.strip, pair))
+    )
+    note = f"The source is {source.name} and the target is {target.name}. --reverse swaps them."
+    return sides, [] if reading.target_file else [note]
+
+
+def _collect(sides: Iterable[Row], notes: list[str]) -> ParsedCorpus:
+    corpus = ParsedCorpus([], {}, notes)
+    seen: dict[str, str] = {}  # a source with many translations is kept once
+    for line, cells, _, flaw in sides:
+        if not flaw:
+            source, target = map(normalize, cells)
+            if source and target:
+                corpus.pairs.append((seen.setdefault(source, source), target))
+                continue
+        corpus.skipped.setdefault(flaw or ONE_SIDED, []).append(line)
+    return corpus

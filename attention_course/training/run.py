@@ -5,7 +5,7 @@ import io
 import pickle
 import sys
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from attention_course.errors import CourseError
 from attention_course.files import write_atomically
 from attention_course.measures.bleu import bleu
 from attention_course.text.reader import read_corpus
+from attention_course.text.reading import Reading
 from attention_course.text.split import Pair, Splits, split_pairs
 from attention_course.text.tokenizer import Tokenizer
 from attention_course.torch_model.search import translate_all
@@ -46,6 +47,7 @@ class Job:
     resume: bool = False
     credit: str = ""
     command: str = ""
+    reading: Reading = field(default_factory=Reading)
 
 
 def run_job(job: Job) -> Checkpoint:
@@ -53,7 +55,7 @@ def run_job(job: Job) -> Checkpoint:
     device = choose_device(job.device)
     state = _stored_state(job)
     recipe = _recipe(job, state)
-    corpus = read_corpus(job.corpus)
+    corpus = read_corpus(job.corpus, job.reading)
     splits = split_pairs(corpus.pairs)
     pairs = splits.training_pairs()
     _say(f"{corpus.summary()}; {len(pairs):,} to train on")

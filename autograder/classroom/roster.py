@@ -1,6 +1,5 @@
 """Reading a list of students, as a spreadsheet, Canvas or Moodle saves it. Ids stay text."""
 
-import codecs
 import csv
 import io
 import re
@@ -8,6 +7,7 @@ import unicodedata
 from pathlib import Path
 
 from attention_course.errors import CourseError
+from attention_course.text.decoding import decode_text
 from autograder.classroom.people import Person, is_usable_id, words
 
 # Headings, without case, accents, spaces and punctuation. The first one present is used.
@@ -113,14 +113,10 @@ def _text(path: Path) -> str:
         raise CourseError(f"Cannot read the roster {path}: {error.strerror}.") from error
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise CourseError(f"{path.name} is a workbook. Save it as CSV, and give that.")
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    if b"\0" in content[:2]:
-        return content.decode("utf-16-le" if content[0] else "utf-16-be", errors="replace")
     try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:  # what Excel's plain "CSV" is in western Europe and the Americas
-        return content.decode("cp1252", errors="replace")
+        return decode_text(content)
+    except ValueError as error:
+        raise CourseError(f"Cannot read the roster {path}: {error}. Save it as UTF-8.") from error
 
 
 def _table(path: Path, text: str, id_column: str) -> tuple[list[str], Rows]:

@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from attention_course.cli import main
-from attention_course.numpy_model.translator import Translator
+from attention_course.numpy_model.translator import MOST_TOKENS, Translator
 
 SENTENCES = ["Are you free tomorrow?", "Why is it cold?"]
 
@@ -67,3 +67,36 @@ def test_corpus_prints_pairs_in_order_and_counts_apart(tmp_path):
     result = run("corpus", tmp_path / "c.tsv")
     assert result.stdout == "Yes.\tSì.\nNo.\tNo.\nYes.\tSì.\n"
     assert "3 pairs, 2 distinct sources" in result.stderr
+
+
+def test_corpus_takes_the_reading_flags(tmp_path):
+    (tmp_path / "c.csv").write_text("a;b;c\nYes.;Oui.;Sì.\n", encoding="utf-8")
+    result = run("corpus", tmp_path / "c.csv", "--header", "--columns", "1,3", "--reverse")
+    assert result.stdout == "Sì.\tYes.\n"
+    assert "Skipped 1 row as a title or header: line 1." in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_blank_lines_and_odd_characters_survive_any_encoding(encoding, end):
+    odd = end.join(["", "It\u2019s\u00a0cold.", " \t", "It\u00b4s cold.", "", ""])
+    cold = Translator.load().translate("It's cold.").text
+    assert run("translate", text=odd.encode(encoding)).stdout == f"\n{cold}\n\n{cold}\n\n"
+
+
+def test_an_invisible_unknown_character_is_shown_by_its_code():
+    assert "does not know U+0007" in run("translate", text="Hello\a.").stderr
+
+
+def test_a_line_over_the_stated_length_is_refused():
+    result = run("translate", text="Hello.\n" + "go " * MOST_TOKENS)
+    assert (result.exit_code, len(result.stdout.splitlines())) == (1, 1)
+    assert "Line 2" in result.stderr
+    assert f"the limit is {MOST_TOKENS:,}" in result.stderr
+    assert f"{MOST_TOKENS:,}" in run("translate", "--help").stdout
+
+
+def test_input_that_is_not_text_is_refused():
+    result = run("translate", text=b"Hello.\n\x81\x8d\n")
+    assert result.exit_code == 1
+    assert "line 2 of the input" in result.stderr

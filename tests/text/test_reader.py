@@ -84,7 +84,7 @@ def test_half_rows_are_skipped_and_reported(tmp_path):
     ("content", "cause"),
     [
         (b"", "no sentence pairs"),
-        (b"One.,Uno.\n", "tab-separated"),
+        (b"One, two.\nThree.\n", "tab-separated"),
         (gzip.compress(TEXT.encode())[:-9], "ended before"),
         (FORMS["Moses zip"][:-30], "not a zip"),
         (zipped({"T.en-it.en": "a\nb\n", "T.en-it.it": "a\n"}), "2 and 1 lines"),
