@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from attention_course import __version__
-from attention_course.config import ARCHITECTURES, FEEDS, SCORES
+from attention_course.config import ARCHITECTURES, FEEDS, SCORES, sizes
 from attention_course.errors import CourseError
 from attention_course.text.reading import QUOTES, SEPARATORS, Reading
 
@@ -98,10 +98,15 @@ def translate(model: str, beam: int, plot: Path | None) -> None:
 @click.option("--arch", type=click.Choice(ARCHITECTURES), help="Default: luong.")
 @click.option("--score", type=click.Choice(SCORES), help="Default: additive.")
 @click.option("--feed", type=click.Choice(FEEDS), help="Default: the architecture's usual one.")
+@click.option("--size", type=click.IntRange(2, 4096), help="Of each vector; even. Default: 128.")
 @click.option("--dropout", type=click.FloatRange(0, 1, max_open=True), help="Default: 0.")
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Default: 5.")
 @click.option("--steps", type=click.IntRange(1), help="Stop after this many updates.")
-@click.option("--learning-rate", type=click.FloatRange(0, min_open=True), help="Default: 0.004.")
+@click.option("--learning-rate", type=click.FloatRange(0, min_open=True), help="Default: 0.01.")
+@click.option("--batch-tokens", type=click.IntRange(1), help="Target tokens. Default: 1000.")
+@click.option("--joined", type=click.FloatRange(0, 1), help="Share of long inputs. Default: 0.")
+@click.option("--sampled", type=click.IntRange(0), help="Softmax sample; 0 is all. Default: 400.")
+@click.option("--split-by-target", is_flag=True, help="Hold out by the target sentence.")
 @click.option("--seed", type=click.IntRange(0), help="Default: 0.")
 @click.option("--device", default="auto", help="cuda, mps or cpu. Default: the first one found.")
 @click.option("--credit", default="", help="Who made the corpus; stored with the model.")
@@ -117,16 +122,20 @@ def train(**options: Any) -> None:
     if options["target_file"] and not options["corpus"]:
         raise CourseError("--target-file needs --corpus, the file of source sentences.")
     corpus = options["corpus"] or corpus_file()
+    size = options["size"]
     job = Job(
         corpus=corpus,
         out=options["out"],
-        model=asked("arch", "score", "feed", "dropout"),
-        recipe=asked("minutes", "steps", "learning_rate", "seed"),
+        model=asked("arch", "score", "feed", "dropout") | (sizes(size) if size else {}),
+        recipe=asked(
+            "minutes", "steps", "learning_rate", "batch_tokens", "joined", "sampled", "seed"
+        ),
         device=options["device"],
         resume=options["resume"],
         credit=options["credit"] or known_credit(corpus),
         command=_command_line(options),
         reading=_reading(options),
+        split_by_target=options["split_by_target"],
     )
     run_job(job)
     click.echo(f"The model is in {job.out}.", err=True)

@@ -1,6 +1,7 @@
 """The sizes and wiring of a translator, shared by the NumPy and the PyTorch model."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from attention_course.errors import CourseError
 
@@ -62,3 +63,9 @@ class ModelConfig:
         fed = {"none": 0, "context": self.annotation_size, "attentional": self.embedding_size}
         fresh_context = self.annotation_size if self.arch == "bahdanau" else 0
         return self.embedding_size + fed[self.feed] + fresh_context
+
+
+def sizes(size: int) -> dict[str, Any]:
+    """The `ModelConfig` fields of a model whose vectors all have `size` entries."""
+    vectors = dict.fromkeys(("embedding_size", "annotation_size", "state_size"), size)
+    return vectors | {"attention_size": size // 2}

@@ -14,6 +14,7 @@ from attention_course.numpy_model.search import beam_search, force_decode, greed
 from attention_course.text.tokenizer import END, PAD
 from attention_course.torch_model.attention import batched_read
 from attention_course.torch_model.batch import Batch, make_batch, pad
+from attention_course.torch_model.beam import batched_beam
 from attention_course.torch_model.search import batched_greedy
 from attention_course.training.step import teacher_forced_loss
 from tests.checks.tiny_models import VOCABULARY, every_translation, tiny_translators
@@ -104,6 +105,20 @@ def test_a_batch_is_translated_as_each_sentence_alone(translators, sources, limi
     model, alone = translators
     expected, _ = pad([greedy_decode(alone, source, limit)[0] for source in sources])
     assert torch.equal(batched_greedy(model, *pad(sources), limit), expected)
+
+
+@seeded
+@given(
+    translators,
+    st.lists(st.tuples(sentences, st.integers(1, 6)), min_size=1, max_size=4),
+    st.integers(1, 7),
+    penalties,
+)
+def test_a_batch_is_searched_as_each_sentence_alone(translators, tasks, width, penalty):
+    model, alone = translators
+    sources, limits = zip(*tasks, strict=True)
+    found = batched_beam(model, *pad(sources), torch.tensor(limits), width, penalty)
+    assert found == [beam_search(alone, s, width, limit, penalty)[0].tokens for s, limit in tasks]
 
 
 @seeded

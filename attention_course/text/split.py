@@ -34,14 +34,19 @@ class Splits:
         return [(source, targets[0]) for source, targets in self.train.items()]
 
 
-def split_pairs(pairs: Iterable[Pair]) -> Splits:
-    """Group the pairs by source, in order, and deal the sources out."""
+def split_pairs(pairs: Iterable[Pair], by_target: bool = False) -> Splits:
+    """Group the pairs by source, in order, and deal the sources out.
+
+    `by_target` holds out what the opposite direction holds out: a source goes to test if any of
+    its translations does, and otherwise to dev if any does.
+    """
     grouped: Translations = {}
     for source, target in pairs:
         targets = grouped.setdefault(source, [])
         if target not in targets:
             targets.append(target)
-    parts: dict[str, Translations] = {"train": {}, "dev": {}, "test": {}}
+    parts: dict[str, Translations] = {"test": {}, "dev": {}, "train": {}}
     for source, targets in grouped.items():
-        parts[split_of(source)][source] = targets
+        found = {split_of(text) for text in (targets if by_target else [source])}
+        next(part for name, part in parts.items() if name in found)[source] = targets
     return Splits(**parts)

@@ -3,8 +3,11 @@
 import hashlib
 import io
 import pickle
+import signal
 import sys
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +17,7 @@ import torch
 from tqdm import tqdm
 
 from attention_course.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
-from attention_course.config import ModelConfig
+from attention_course.config import ModelConfig, sizes
 from attention_course.errors import CourseError
 from attention_course.files import write_atomically
 from attention_course.measures.bleu import bleu
@@ -24,8 +27,9 @@ from attention_course.text.split import Pair, Splits, split_pairs
 from attention_course.text.tokenizer import Tokenizer
 from attention_course.torch_model.search import translate_all
 from attention_course.torch_model.translator import Translator
-from attention_course.training.batches import encode_pairs
+from attention_course.training.batches import Example, encode_pairs
 from attention_course.training.device import choose_device, describe_device
+from attention_course.training.interrupts import held_interrupt
 from attention_course.training.loop import Recipe, Trainer
 
 STATE_FILE = "training-state.pt"
@@ -33,6 +37,9 @@ SAVE_EVERY = 60  # seconds
 FEWEST_PAIRS = 20
 DEFAULT_MINUTES = 5.0
 DEFAULT_VOCABULARY = 4000
+DEFAULT_SIZE = 128  # in a few minutes, a small model gets further than a large one
+LONGEST = 250  # subwords; a pair costs memory in proportion to the product of its two lengths
+SCORED_BEAM = 5
 
 
 @dataclass(frozen=True)
@@ -48,22 +55,16 @@ class Job:
     credit: str = ""
     command: str = ""
     reading: Reading = field(default_factory=Reading)
+    split_by_target: bool = False
 
 
 def run_job(job: Job) -> Checkpoint:
-    """Train, saving every minute and on Ctrl-C, then score the model as it was stored."""
+    """Train, saving every minute and when told to stop, then score the model as it was stored."""
     device = choose_device(job.device)
     state = _stored_state(job)
     recipe = _recipe(job, state)
-    corpus = read_corpus(job.corpus, job.reading)
-    splits = split_pairs(corpus.pairs)
+    splits = _read(job)
     pairs = splits.training_pairs()
-    _say(f"{corpus.summary()}; {len(pairs):,} to train on")
-    if len(pairs) < FEWEST_PAIRS:
-        raise CourseError(
-            f"{job.corpus} has {len(pairs)} distinct sentences to train on; "
-            f"at least {FEWEST_PAIRS} are needed."
-        )
     fingerprint = hashlib.sha256(repr(pairs).encode()).hexdigest()
     if state and state["corpus"] != fingerprint:
         raise CourseError(f"The run in {job.out} began on another corpus than {job.corpus}.")
@@ -71,7 +72,7 @@ def run_job(job: Job) -> Checkpoint:
     torch.manual_seed(recipe.seed)
     start = _resumed_model(job) if state else _new_model(job, pairs)
     model = Translator.from_checkpoint(start).to(device)
-    trainer = Trainer(model, encode_pairs(pairs, start.tokenizer), recipe)
+    trainer = Trainer(model, _examples(pairs, start.tokenizer), recipe)
     about = dict(start.about)
     about["commands"] = [*about.get("commands", []), job.command]
     about.pop("scores", None)
@@ -91,22 +92,52 @@ def run_job(job: Job) -> Checkpoint:
     _say(f"{start.parameter_count:,} parameters; {describe_device(device)}")
     try:
         save()  # at once, so that a folder that cannot be written costs no training time
-        saved_at = time.monotonic()
-        with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}{postfix}", disable=None) as bar:
-            for progress in trainer.run():
-                speed = f"{progress.tokens_per_second:,.0f} tokens/s"
-                bar.set_postfix_str(f"loss {progress.loss:.2f}, {speed}", refresh=False)
-                bar.update(int(100 * progress.fraction) - bar.n)
-                if time.monotonic() - saved_at > SAVE_EVERY:
-                    save()
-                    saved_at = time.monotonic()
-        save()
+        with held_interrupt(signal.SIGINT, signal.SIGTERM) as interrupted:
+            _train(trainer, save, interrupted)
     except KeyboardInterrupt:
-        save()
         raise CourseError(f"Interrupted. {job.out} is usable, and --resume goes on.") from None
     except OSError as error:
         raise CourseError(f"Cannot write the model to {job.out}: {error.strerror}.") from error
     return _score(job.out, splits, device)
+
+
+def _train(trainer: Trainer, save: Callable[[], None], interrupted: threading.Event) -> None:
+    saved_at = time.monotonic()
+    with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}{postfix}", disable=None) as bar:
+        for progress in trainer.run():
+            speed = f"{progress.tokens_per_second:,.0f} tokens/s"
+            bar.set_postfix_str(f"loss {progress.loss:.2f}, {speed}", refresh=False)
+            bar.update(int(100 * progress.fraction) - bar.n)
+            if interrupted.is_set():
+                break
+            if time.monotonic() - saved_at > SAVE_EVERY:
+                save()
+                saved_at = time.monotonic()
+    save()
+
+
+def _read(job: Job) -> Splits:
+    corpus = read_corpus(job.corpus, job.reading)
+    splits = split_pairs(corpus.pairs, job.split_by_target)
+    _say(f"{corpus.summary()}; {len(splits.train):,} to train on")
+    if len(splits.train) < FEWEST_PAIRS:
+        raise CourseError(
+            f"{job.corpus} has {len(splits.train)} distinct sentences to train on; "
+            f"at least {FEWEST_PAIRS} are needed."
+        )
+    return splits
+
+
+def _examples(pairs: list[Pair], tokenizer: Tokenizer) -> list[Example]:
+    examples = [pair for pair in encode_pairs(pairs, tokenizer) if max(map(len, pair)) <= LONGEST]
+    if len(examples) < FEWEST_PAIRS:
+        raise CourseError(
+            f"Only {len(examples)} pairs have at most {LONGEST} subwords a side, and "
+            f"{FEWEST_PAIRS} are needed. Give one sentence a row, not a paragraph."
+        )
+    if left_out := len(pairs) - len(examples):
+        _say(f"Pairs left out for having over {LONGEST} subwords on a side: {left_out:,}")
+    return examples
 
 
 def _say(text: str) -> None:
@@ -154,7 +185,9 @@ def _resumed_model(job: Job) -> Checkpoint:
 
 
 def _new_model(job: Job, pairs: list[Pair]) -> Checkpoint:
-    config = ModelConfig(**{"vocabulary_size": DEFAULT_VOCABULARY} | job.model)  # type: ignore[arg-type]
+    config = ModelConfig(
+        **{"vocabulary_size": DEFAULT_VOCABULARY, **sizes(DEFAULT_SIZE), **job.model}
+    )
     tokenizer = Tokenizer.train((text for pair in pairs for text in pair), config.vocabulary_size)
     words = int(np.percentile([len(source.split()) for source, _ in pairs], 99))
     return Translator(replace(config, vocabulary_size=len(tokenizer))).to_checkpoint(
@@ -170,14 +203,23 @@ def _new_model(job: Job, pairs: list[Pair]) -> Checkpoint:
 
 def _score(folder: Path, splits: Splits, device: torch.device) -> Checkpoint:
     stored = load_checkpoint(folder)  # rounded to float16, as its users will have it
-    model = Translator.from_checkpoint(stored).to(device)
+    model, tokenizer = Translator.from_checkpoint(stored).to(device), stored.tokenizer
     scores = {}
-    for name, part in (("dev", splits.dev), ("test", splits.test)):
-        if part:
-            translations = translate_all(model, stored.tokenizer, list(part))
-            score = round(bleu(translations, list(part.values())), 1)
-            scores[name] = {"bleu": score, "sentences": len(part), "search": "greedy"}
-            _say(f"{name} BLEU {score} on {len(part):,} sentences, greedy")
+    for name, held_out in (("dev", splits.dev), ("test", splits.test)):
+        part = {text: held_out[text] for text in held_out if len(tokenizer.encode(text)) <= LONGEST}
+        references = list(part.values())
+        if not part:
+            _say(
+                f"No sentence of this corpus falls in the {name} part, so there is no {name} BLEU."
+            )
+        else:
+            greedy, beam = (
+                round(bleu(translate_all(model, tokenizer, list(part), beam=width), references), 1)
+                for width in (1, SCORED_BEAM)
+            )
+            scores[name] = {"bleu": greedy, "sentences": len(part), "search": "greedy"}
+            scores[name] |= {f"bleu_beam_{SCORED_BEAM}": beam}
+            _say(f"{name} BLEU on {len(part):,} sentences: {greedy} greedy, {beam} with a beam")
     scored = replace(stored, about=stored.about | {"scores": scores})
     save_checkpoint(scored, folder)
     return scored

@@ -1,12 +1,18 @@
+import itertools
 import shutil
+import signal
+import subprocess
+import sys
 
 import pytest
 
-from attention_course.checkpoint import load_checkpoint
+from attention_course.checkpoint import WEIGHTS, load_checkpoint
 from attention_course.text.grammar import generate
 from attention_course.text.split import split_of
-from attention_course.training.loop import Trainer
+from attention_course.training.optimizer import MuonAdamW
 from tests.commands.test_translate_and_corpus import run
+
+SMALL = ["--size", 16, "--batch-tokens", 100]
 
 
 def contents(folder):
@@ -80,17 +86,72 @@ def test_resume_refuses_another_corpus(corpus, model, tmp_path):
     assert "another corpus" in result.stderr
 
 
-def test_ctrl_c_keeps_the_progress(corpus, model, monkeypatch):
-    whole_run = Trainer.run
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_run_stopped_within_a_step_resumes_as_if_never_stopped(
+    corpus, tmp_path, monkeypatch, stop
+):
+    flags = ["train", "--corpus", corpus, *SMALL, "--steps", 25, "--dropout", 0.1, "--out"]
+    assert run(*flags, tmp_path / "whole").exit_code == 0
+    move, calls = MuonAdamW._move, itertools.count()
 
-    def interrupted(self):
-        yield next(whole_run(self))
-        raise KeyboardInterrupt
+    def disturbed(*arguments):
+        if next(calls) == 25:
+            signal.raise_signal(stop)
+        move(*arguments)
 
-    monkeypatch.setattr(Trainer, "run", interrupted)
-    result = run("train", "--corpus", corpus, "--out", model, "--steps", 500, "--resume")
-    assert "--resume goes on" in result.stderr
-    assert 2 < load_checkpoint(model).about["training"]["steps"] < 500
+    monkeypatch.setattr(MuonAdamW, "_move", disturbed)
+    assert "--resume goes on" in run(*flags, tmp_path / "parts").stderr
+    assert 0 < load_checkpoint(tmp_path / "parts").about["training"]["steps"] < 25
+    assert run(*flags, tmp_path / "parts", "--resume").exit_code == 0
+    assert contents(tmp_path / "parts")[WEIGHTS] == contents(tmp_path / "whole")[WEIGHTS]
+
+
+KILLED_WHILE_SAVING = """
+import os, pathlib, sys
+from attention_course.cli import main
+
+def half(path, content):
+    with open(path, "wb") as file:
+        file.write(content[: len(content) // 2] if "weights" in path.name else content)
+    if "weights" in path.name:
+        os._exit(9)
+
+pathlib.Path.write_bytes = half
+main(sys.argv[1:])
+"""
+
+
+def test_a_kill_in_the_middle_of_a_save_leaves_the_last_one(corpus, model):
+    before = contents(model)
+    flags = ["train", "--corpus", str(corpus), "--out", str(model), "--steps", "4", "--resume"]
+    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, *flags]).returncode == 9
+    assert before.items() <= contents(model).items()
+    assert run(*flags).exit_code == 0
+    assert load_checkpoint(model).about["training"]["steps"] == 4
+
+
+def test_a_run_that_blows_up_keeps_the_last_sound_model(corpus, model):
+    before = contents(model)[WEIGHTS]
+    flags = ["--resume", "--steps", 30, "--learning-rate", 1e9]
+    assert "--learning-rate" in run("train", "--corpus", corpus, "--out", model, *flags).stderr
+    assert contents(model)[WEIGHTS] == before
+
+
+def test_a_paragraph_is_left_out_and_counted(corpus, tmp_path):
+    path = tmp_path / "long.tsv"
+    path.write_bytes(corpus.read_bytes() + b"I run. " * 200 + b"\tCorro.\n")
+    result = run("train", "--corpus", path, "--out", tmp_path / "model", *SMALL, "--steps", 1)
+    assert "over 250 subwords on a side: 1" in result.stderr
+    assert result.exit_code == 0
+
+
+def test_a_fixed_vector_model_trains_translates_and_has_no_score(corpus, tmp_path):
+    flags = ["train", "--corpus", corpus, "--out", tmp_path / "m", *SMALL, "--arch", "fixed"]
+    assert "no attention" in run(*flags, "--score", "dot").stderr
+    assert run(*flags, "--steps", 2, "--joined", 0.2).exit_code == 0
+    plot = tmp_path / "plot.html"
+    assert run("translate", "--model", tmp_path / "m", "--plot", plot, text="I run.").exit_code == 0
+    assert "the whole sentence" in plot.read_text(encoding="utf-8")
 
 
 def test_a_tiny_corpus_is_refused(tmp_path):

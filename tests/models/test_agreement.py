@@ -70,6 +70,17 @@ def test_on_cuda(pairs):
         assert_same_steps(load_checkpoint("en-it-luong"), pairs[:8], "cuda", tolerance=1e-3)
 
 
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
+@pytest.mark.parametrize("beam", [1, 5])
+def test_a_search_in_batches_finds_numpys_translations(pairs, device, beam):
+    checkpoint, sentences = load_checkpoint(), [source for source, _ in pairs[:10]]
+    batched = in_torch.Translator.from_checkpoint(checkpoint).to(device).double()
+    single = in_numpy.Translator(checkpoint)
+    assert translate_all(batched, checkpoint.tokenizer, sentences, batch_size=4, beam=beam) == [
+        single.translate(sentence, beam).text for sentence in sentences
+    ]
+
+
 @pytest.mark.corpus
 @pytest.mark.parametrize("name", shipped_models())
 def test_200_greedy_translations(real_splits, name):

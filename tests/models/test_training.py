@@ -1,21 +1,22 @@
 import pytest
 import torch
 
-from attention_course.config import ModelConfig
+from attention_course.config import ModelConfig, sizes
 from attention_course.errors import CourseError
 from attention_course.measures.bleu import bleu
+from attention_course.text.tokenizer import END
 from attention_course.torch_model.translator import Translator
-from attention_course.training.batches import encode_pairs, epoch_plan
+from attention_course.training.batches import encode_pairs, epoch_plan, join_some
 from attention_course.training.device import Precision, choose_device, choose_precision
 from attention_course.training.loop import Recipe, Trainer
+from attention_course.training.step import training_step
 
 
-def new_trainer(pairs, tokenizer, steps, device="cpu"):
+def new_trainer(pairs, tokenizer, steps, device="cpu", step=None, dropout=0.0, **recipe):
     torch.manual_seed(0)
-    sizes = dict.fromkeys(("embedding_size", "annotation_size", "state_size"), 48)
-    model = Translator(ModelConfig(len(tokenizer), attention_size=16, **sizes)).to(device)
-    recipe = Recipe(steps=steps, batch_tokens=200, learning_rate=0.01)
-    return Trainer(model, encode_pairs(pairs, tokenizer), recipe)
+    model = Translator(ModelConfig(len(tokenizer), **sizes(48), dropout=dropout)).to(device)
+    recipe = Recipe(steps=steps, batch_tokens=200, **recipe)
+    return Trainer(model, encode_pairs(pairs, tokenizer), recipe, step)
 
 
 def assert_learns(trainer):
@@ -25,8 +26,9 @@ def assert_learns(trainer):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
-def test_the_loss_falls(pairs, tokenizer, device):
-    assert_learns(new_trainer(pairs, tokenizer, 300, device))
+@pytest.mark.parametrize("step", [None, training_step], ids=["fast", "taught"])
+def test_the_loss_falls(pairs, tokenizer, device, step):
+    assert_learns(new_trainer(pairs, tokenizer, 150, device, step))
 
 
 @pytest.mark.cuda
@@ -36,13 +38,51 @@ def test_the_loss_falls_in_float16_with_a_scaler(pairs, tokenizer):
     assert_learns(trainer)
 
 
-def test_a_resumed_run_ends_with_the_same_weights(pairs, tokenizer):
-    whole, first, second = (new_trainer(pairs, tokenizer, 30) for _ in range(3))
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
+def test_a_resumed_run_ends_with_the_same_weights(pairs, tokenizer, device):
+    """With every source of chance in play, and stopped in its second epoch."""
+
+    def begin():
+        return new_trainer(pairs[:300], tokenizer, 50, device, dropout=0.1, joined=0.2, sampled=30)
+
+    whole = begin()
     list(whole.run())
-    assert next(first.run()).steps < 30
-    second.load_state_dict(first.state_dict())
+    first = begin()
+    next(progress for progress in first.run() if progress.steps == 30)
+    assert first.progress.tokens > sum(len(target) for _, target in first.examples)
+    state, second = first.state_dict(), begin()
+    second.load_state_dict(state)
     list(second.run())
-    torch.testing.assert_close(second.model.state_dict(), whole.model.state_dict())
+    tolerance = 0 if device == "cpu" else 0.05  # a GPU adds in no fixed order
+    torch.testing.assert_close(
+        second.model.state_dict(), whole.model.state_dict(), atol=tolerance, rtol=0
+    )
+
+
+def test_weights_too_large_to_store_stop_the_run(pairs, tokenizer):
+    trainer = new_trainer(pairs, tokenizer, 2, learning_rate=1e6)
+    with pytest.raises(CourseError, match=r"A weight became.*--learning-rate"):
+        list(trainer.run())
+
+
+def test_lack_of_memory_gets_advice_and_other_errors_are_not_mistaken_for_it(pairs, tokenizer):
+    greedy = new_trainer(pairs, tokenizer, 2, step=lambda *_: torch.empty(2**55))
+    with pytest.raises(CourseError, match=r"Out of memory.*--batch-tokens"):
+        list(greedy.run())
+    faulty = new_trainer(pairs, tokenizer, 2, step=lambda *_: torch.ones(2) @ torch.ones(3))
+    with pytest.raises(RuntimeError):
+        list(faulty.run())
+
+
+def test_joining_keeps_every_pair_whole_and_most_inputs_single():
+    examples = [([n, n, END], [-n, END]) for n in range(10, 2010)]
+    inputs = join_some(examples, 0.1, [0])
+    for source, target in inputs:
+        assert source == [*(-n for n in target[:-1] for _ in range(2)), END]
+    assert sorted(-n for _, target in inputs for n in target[:-1]) == list(range(10, 2010))
+    counts = [len(target) - 1 for _, target in inputs]
+    assert set(counts) == {1, 2, 3, 4, 5}
+    assert counts.count(1) / len(counts) == pytest.approx(0.9, abs=0.03)
 
 
 def test_a_loss_that_is_not_a_number_stops_the_run(pairs, tokenizer):

@@ -31,3 +31,16 @@ def test_all_translations_of_a_sentence_stay_together():
 @pytest.mark.corpus
 def test_the_running_example_is_in_the_training_data_as_the_lessons_say(real_splits):
     assert "Sei libero domani?" in real_splits.train["Are you free tomorrow?"]
+
+
+def test_by_target_holds_out_what_the_other_direction_does():
+    english = [f"Sentence {n}." for n in range(2000)]
+    splits = split_pairs([(f"Phrase {n // 2}.", text) for n, text in enumerate(english)], True)
+    held = {
+        name: {text for texts in part.values() for text in texts}
+        for name, part in vars(splits).items()
+    }
+    assert {text for text in english if split_of(text) == "test"} <= held["test"]
+    assert {split_of(text) for text in held["train"]} == {"train"}
+    assert held["dev"]
+    assert sum(map(len, vars(splits).values())) == 1000
