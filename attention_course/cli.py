@@ -1,6 +1,7 @@
 """The `attention-course` command. Each subcommand imports what it needs, so --help is quick."""
 
 import io
+import json
 import shlex
 import sys
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from typing import Any
 import click
 
 from attention_course import __version__
-from attention_course.config import ARCHITECTURES, FEEDS, SCORES, sizes
+from attention_course.config import ARCHITECTURES, ATTENTIONS, FEEDS, SCORES, sizes
 from attention_course.errors import CourseError
 from attention_course.text.reading import QUOTES, SEPARATORS, Reading
 
@@ -98,6 +99,8 @@ def translate(model: str, beam: int, plot: Path | None) -> None:
 @click.option("--arch", type=click.Choice(ARCHITECTURES), help="Default: luong.")
 @click.option("--score", type=click.Choice(SCORES), help="Default: additive.")
 @click.option("--feed", type=click.Choice(FEEDS), help="Default: the architecture's usual one.")
+@click.option("--attention", type=click.Choice(ATTENTIONS), help="Default: global.")
+@click.option("--window", type=click.IntRange(1), help="Local: positions each side. Default: 5.")
 @click.option("--size", type=click.IntRange(2, 4096), help="Of each vector; even. Default: 128.")
 @click.option("--dropout", type=click.FloatRange(0, 1, max_open=True), help="Default: 0.")
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Default: 5.")
@@ -121,12 +124,15 @@ def train(**options: Any) -> None:
 
     if options["target_file"] and not options["corpus"]:
         raise CourseError("--target-file needs --corpus, the file of source sentences.")
+    if options["window"] and options["attention"] in (None, "global") and not options["resume"]:
+        raise CourseError("--window needs --attention local-m or --attention local-p.")
     corpus = options["corpus"] or corpus_file()
     size = options["size"]
     job = Job(
         corpus=corpus,
         out=options["out"],
-        model=asked("arch", "score", "feed", "dropout") | (sizes(size) if size else {}),
+        model=asked("arch", "score", "feed", "attention", "window", "dropout")
+        | (sizes(size) if size else {}),
         recipe=asked(
             "minutes", "steps", "learning_rate", "batch_tokens", "joined", "sampled", "seed"
         ),
@@ -153,6 +159,29 @@ def _command_line(options: dict[str, Any]) -> str:
         elif value is not None and value is not False and value not in ("", "auto"):
             words += [flag, value.name if isinstance(value, Path) else str(value)]
     return shlex.join(words)
+
+
+@main.command()
+@click.option("--corpus", type=PATH, help="Sentence pairs. Default: English-Italian Tatoeba.")
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    metavar="NAME_OR_DIR",
+    help="May be repeated. Default: en-it-luong and en-it-fixed.",
+)
+def by_length(corpus: Path | None, models: tuple[str, ...]) -> None:
+    """Print, as JSON, test BLEU with 95% intervals on inputs of 1 to 8 joined sentences."""
+    from attention_course.measures.joined_inputs import MODELS, measure_curves
+    from attention_course.text.download import corpus_file
+    from attention_course.text.reader import read_corpus
+    from attention_course.text.split import split_pairs
+
+    words = ["attention-course", "by-length", *(["--corpus", corpus.name] if corpus else [])]
+    words += [word for model in models for word in ("--model", model)]
+    test = split_pairs(read_corpus(corpus or corpus_file()).pairs).test
+    results = {"command": shlex.join(words), **measure_curves(test, models or MODELS)}
+    click.echo(json.dumps(results, indent=1))
 
 
 @main.command()

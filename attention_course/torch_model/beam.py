@@ -44,7 +44,9 @@ def batched_beam(
     finished: list[list[tuple[float, list[int]]]] = [[] for _ in range(count)]
 
     while len(owners):
-        logits, step = model.step(tokens[:, -1], step, take_rows(memory, owners))
+        # A local step finds its own sentence's window. A copy would cost it O(K).
+        read = memory if model.config.local else take_rows(memory, owners)
+        logits, step = model.step(tokens[:, -1], step, read)
         if width == 1:  # nothing to compare, so no need for probabilities
             parents, chosen = torch.arange(len(owners), device=device), logits.argmax(dim=-1)
         else:

@@ -1,7 +1,7 @@
 """Local attention for a batch. Nothing in a step's forward pass grows with the source's length."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import torch
@@ -15,11 +15,15 @@ from attention_course.torch_model.windows import monotonic_windows
 
 @dataclass(frozen=True)
 class LocalStep(Step):
-    """Its `weights` (B, K) are laid out only when they are asked for, since that costs O(K)."""
+    """Its `weights` (B, K) are laid out only when they are asked for, since that costs O(K).
+
+    Each row knows its sentence, so a search may reorder the rows and leave the memory as it is.
+    """
 
     weights: Tensor = field(init=False)
-    positions: Tensor  # (B, 2D + 1); one that does not exist is moved into the sentence
-    window_weights: Tensor  # (B, 2D + 1); 0 where the position was moved
+    positions: Tensor  # (B, 2D + 1); one that does not exist is moved into range
+    window_weights: Tensor  # (B, 2D + 1); 0 at a position that does not exist
+    sentences: Tensor  # (B,): rows of the memory
     lengths: Tensor  # (B,): summing the mask at each step would cost O(K)
     taken: Tensor  # (B,): how many steps, this one included
     width: int  # K, with the padding
@@ -35,23 +39,30 @@ class LocalStep(Step):
         """Step 0, with an empty window."""
         vectors = step.state, step.context, step.attentional
         empty = lengths.new_zeros(len(lengths), 0), step.weights[:, :0]
-        return cls(*vectors, *empty, lengths, torch.zeros_like(lengths), step.weights.shape[1])
+        sentences = torch.arange(len(lengths), device=lengths.device)
+        taken, width = torch.zeros_like(lengths), step.weights.shape[1]
+        return cls(*vectors, *empty, sentences, lengths, taken, width)
 
     def next(self, decoder: nn.Module, embedded: Tensor, memory: Memory) -> "LocalStep":
         """Run a `DecoderStep` whose attention is a `LocalAttention`."""
-        placed = _Placed(memory.annotations, memory.keys, memory.mask, self.lengths, self.taken)
-        step = decoder(embedded, self, placed)
+        step = decoder(embedded, self, _Placed(memory.annotations, memory.keys, memory.mask, self))
         positions, weights = step.weights  # the decoder hands on whatever its attention gave
-        vectors = step.state, step.context, step.attentional
-        return LocalStep(*vectors, positions, weights, self.lengths, self.taken + 1, self.width)
+        return replace(
+            self,
+            state=step.state,
+            context=step.context,
+            attentional=step.attentional,
+            positions=positions,
+            window_weights=weights,
+            taken=self.taken + 1,
+        )
 
 
 @dataclass(frozen=True)
 class _Placed(Memory):
     """The memory, and what it takes to place a window in it."""
 
-    lengths: Tensor
-    t: Tensor
+    previous: LocalStep
 
 
 class LocalAttention(nn.Module):
@@ -76,24 +87,21 @@ class LocalAttention(nn.Module):
 
     def forward(self, query: Tensor, memory: _Placed) -> tuple[Tensor, tuple[Tensor, Tensor]]:
         """Returns the context (B, H), and the window's positions and weights."""
+        previous = memory.previous
         if self.predictive:
             W_p, v_p = self.W_p.weight, self.v_p.weight[0]
             # bfloat16 has 8 bits, too few for a position with a fraction in a long sentence.
             with torch.autocast(query.device.type, enabled=False):
                 positions, real, gaussian = self.predicted_windows(
-                    query.to(W_p.dtype), memory.lengths, W_p, v_p, self.D
+                    query.to(W_p.dtype), previous.lengths, W_p, v_p, self.D
                 )
         else:
-            positions, real = monotonic_windows(memory.t, memory.lengths, self.D)
-        positions = positions.long().clamp(0, memory.mask.shape[1] - 1)
-        annotations, keys = (_rows(part, positions) for part in (memory.annotations, memory.keys))
+            positions, real = monotonic_windows(previous.taken, previous.lengths, self.D)
+        positions = positions.long().clamp(0, previous.width - 1)
+        window = previous.sentences.unsqueeze(1), positions
+        annotations, keys = memory.annotations[window], memory.keys[window]  # (B, 2D + 1, ...)
         context, weights = self.within(query, Memory(annotations, keys, real))
         if self.predictive:
             weights = weights * gaussian
             context = (weights.unsqueeze(1) @ annotations).squeeze(1)
         return context, (positions, weights)
-
-
-def _rows(table: Tensor, positions: Tensor) -> Tensor:
-    """From (B, K, N), the rows at positions (B, W): (B, W, N)."""
-    return table.gather(1, positions.unsqueeze(-1).expand(-1, -1, table.shape[-1]))

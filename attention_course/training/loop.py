@@ -17,6 +17,7 @@ from attention_course.training.batches import Example, stream_batches
 from attention_course.training.device import choose_precision
 from attention_course.training.fast_step import fast_step, sampling_chances
 from attention_course.training.optimizer import MuonAdamW
+from attention_course.training.step import training_step
 
 REPORT_EVERY = 10  # steps; reading the loss makes a GPU wait, so not at each one
 WARM_UP = 20  # steps
@@ -79,7 +80,8 @@ class Trainer:
     """Trains a model in place, on the device where it lies.
 
     `step` is a function like `training_step`. Without one, the course's fast path is taken, which
-    uses the model's parameters but not the `forward` of its encoder and decoder.
+    uses the model's parameters but not the `forward` of its encoder and decoder. It has no local
+    attention, so a local model takes `training_step`.
     """
 
     def __init__(
@@ -91,6 +93,7 @@ class Trainer:
     ) -> None:
         if not examples:
             raise CourseError("There are no sentence pairs to train on.")
+        step = step or (training_step if model.config.local else None)
         self.model, self.examples, self.recipe, self.step = model, examples, recipe, step
         self.precision = choose_precision(model.device)
         self.optimizer = MuonAdamW(model, recipe.weight_decay)

@@ -58,11 +58,12 @@ def write_corpus(path, count):
     return path
 
 
-def test_the_command_prints_numbers_for_any_model(tokenizer, tmp_path):
+def test_the_command_prints_numbers_for_any_model(tokenizer, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     model = tmp_path / "mine"
     save_checkpoint(random_model(len(tokenizer)).to_checkpoint(tokenizer), model)
     corpus = write_corpus(tmp_path / "pairs.tsv", 25)
-    result = run("by-length", "--corpus", corpus, "--model", model)
+    result = run("by-length", "--corpus", corpus, "--model", "mine")
     assert result.exit_code == 0, result.output
     printed = json.loads(result.stdout)
     assert printed["command"] == "attention-course by-length --corpus pairs.tsv --model mine"

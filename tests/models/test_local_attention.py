@@ -21,9 +21,11 @@ from attention_course.numpy_model.tracing import trace_window
 from attention_course.text.tokenizer import START
 from attention_course.torch_model import translator as in_torch
 from attention_course.torch_model.batch import make_batch
+from attention_course.torch_model.beam import batched_beam
 from attention_course.torch_model.search import translate_all
 from attention_course.training.batches import encode_pairs
 from attention_course.training.loop import Recipe, Trainer
+from tests.commands.test_translate_and_corpus import run
 from tests.models.test_agreement import assert_same_steps
 
 each_kind = pytest.mark.parametrize("attention", ["local-m", "local-p"])
@@ -114,8 +116,8 @@ class _CountedNumbers(TorchDispatchMode):
 
     def __torch_dispatch__(self, func, types, args=(), kwargs=None):
         result = func(*args, **(kwargs or {}))
-        # A gather reads only the entries that its index names.
-        read = args[1:] if func is torch.ops.aten.gather.default else args
+        # Indexing reads only the entries that it returns.
+        read = args[1:] if func is torch.ops.aten.index.Tensor else args
         tensors = [t for t in tree_leaves((read, kwargs, result)) if isinstance(t, torch.Tensor)]
         self.total += sum(tensor.numel() for tensor in tensors)
         return result
@@ -135,6 +137,21 @@ def test_a_pytorch_step_handles_no_more_numbers_in_a_longer_source(tokenizer, at
     model = local_model(tokenizer, attention)
     short, long = torch_cost(model, 20), torch_cost(model, 1000)
     assert long > 5 * short if attention == "global" else long == short > 0
+
+
+@pytest.mark.parametrize("attention", ["global", "local-m", "local-p"])
+def test_nor_does_a_round_of_the_batched_beam(tokenizer, attention):
+    model = local_model(tokenizer, attention)
+    model.embedding.weight.data.zero_()  # the same search in either source
+
+    def cost(K, rounds):
+        source = torch.full((1, K), 4), torch.tensor([K])
+        with _CountedNumbers() as counted:
+            batched_beam(model, *source, torch.tensor([rounds]), 1, 1.0)
+        return counted.total
+
+    short, long = (cost(K, 4) - cost(K, 2) for K in (10, 100))
+    assert long > short if attention == "global" else long == short > 0
 
 
 @each_kind
@@ -179,8 +196,23 @@ def test_a_stored_model_translates_alike_in_both(pairs, tokenizer, attention, tm
     assert stored.config == model.config
     single, batched = in_numpy.Translator(stored), in_torch.Translator.from_checkpoint(stored)
     sentences = [LONG, *(source for source, _ in pairs[:3])]
-    alone = [single.translate(sentence).text for sentence in sentences]
-    assert translate_all(batched, tokenizer, sentences) == alone
+    for beam in (1, 3):
+        alone = [single.translate(sentence, beam).text for sentence in sentences]
+        assert translate_all(batched, tokenizer, sentences, beam=beam) == alone
+
+
+@each_kind
+def test_train_makes_a_local_model_that_resumes_and_translates(pairs, attention, tmp_path):
+    corpus, out = tmp_path / "pairs.tsv", tmp_path / "model"
+    corpus.write_text("".join(f"{s}\t{t}\n" for s, t in pairs[:60]), encoding="utf-8")
+    train = "train", "--corpus", corpus, "--out", out
+    assert "--window needs --attention" in run(*train, "--window", 2).output
+    asked = "--attention", attention, "--window", 2, "--size", 8
+    assert run(*train, *asked, "--steps", 2).exit_code == 0
+    assert run(*train, "--steps", 3, "--resume").exit_code == 0
+    config = load_checkpoint(out).config
+    assert (config.attention, config.window) == (attention, 2)
+    assert run("translate", "--model", out, "--beam", 2, text="I run.").exit_code == 0
 
 
 def test_a_folder_that_names_no_attention_is_global(tokenizer, tmp_path):
