@@ -161,7 +161,7 @@ def test_beyond_the_training_lengths_attention_is_far_ahead_but_falls(trained):
     attention, fixed = curves(trained, "attention", "fixed vector")
     assert (attention - fixed)[BEYOND].min() > 15
     assert attention[-1] < attention[2] - 15
-    assert trained("written['attention']") < 0.95
+    assert trained("misfits['attention']") > 0.2
 
 
 @pytest.mark.slow
@@ -186,6 +186,7 @@ def test_local_m_matches_global_attention_and_then_beats_it_and_local_p(trained)
     attention, monotonic, predictive = curves(trained, "attention", "local-m", "local-p")
     assert abs(monotonic - attention)[TRAINED_ON].max() < 5
     assert monotonic[-1] > attention[-1] + 15
+    assert trained("misfits['local-m'] / misfits['attention']") < 0.5
     assert (monotonic - predictive)[BEYOND].min() > 5
 
 
