@@ -1,0 +1,1 @@
+"""Our translator beside JoeyNMT: python -m benchmarks.translator"""
