@@ -26,7 +26,8 @@ def joey_python(folder: Path) -> Path:
     click.echo(f"Installing {JOEYNMT} in {folder}.", err=True)
     venv.create(folder, with_pip=True, symlinks=True)
     for arguments in (wanted, ["--no-deps", JOEYNMT]):
-        if subprocess.run([python, "-m", "pip", "install", "--quiet", *arguments]).returncode:
+        pip = [str(python), "-m", "pip", "install", "--quiet", "--no-warn-conflicts"]
+        if subprocess.run([*pip, *arguments]).returncode:
             raise click.ClickException(f"pip could not install {' '.join(arguments)}.")
     stamp.write_text(listing)
     return python

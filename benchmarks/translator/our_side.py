@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 
@@ -54,11 +55,19 @@ class Ours:
 
     def count_flops(self) -> Result:
         trainer = self.trainer(replace(self.recipe, steps=self.task.settings["steps"]))
-        with ProductCounter() as counter:
+        counter, own_step, in_optimizer = ProductCounter(), trainer.optimizer.step, []
+
+        def step() -> None:
+            before = counter.flops
+            own_step()
+            in_optimizer.append(counter.flops - before)
+
+        with counter, patch.object(trainer.optimizer, "step", step):
             for _ in trainer.run():
                 pass
         return {
             "flops_per_token": counter.flops / trainer.progress.tokens,
+            "in_optimizer": sum(in_optimizer) / counter.flops,
             "machine_flops_per_second": product_rate(trainer.precision.dtype, self.task.seconds),
         }
 

@@ -44,11 +44,9 @@ class Plan:
     product_seconds: float = 3.0
 
     def quick(self) -> "Plan":
-        minutes = {"our_minutes": 0.05, "joey_minutes": 0.05, "train_minutes": 0.02}
-        seconds = {"speed_seconds": 1.0, "warm_up": 0.2, "product_seconds": 0.1}
-        return Plan(
-            **asdict(self) | minutes | seconds | dict(checks=2, batch_sizes=(64,), counted_steps=2)
-        )
+        short = replace(self, our_minutes=0.05, joey_minutes=0.05, train_minutes=0.02, checks=2)
+        short = replace(short, speed_seconds=1.0, warm_up=0.2, product_seconds=0.1)
+        return replace(short, batch_sizes=(64,), counted_steps=2)
 
     @property
     def variables(self) -> dict[str, str]:

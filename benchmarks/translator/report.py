@@ -56,13 +56,16 @@ def _decoding(results: Result) -> Iterator[Row]:
 
 
 def _ours_alone(results: Result) -> Iterator[Row]:
+    counts = [result for key, result in results.items() if key.startswith("flops/")]
     for name in WIRINGS:
         speed, count = (results.get(f"{part}/{name}/ours") for part in ("speed", "flops"))
         if speed and count:
             reached = speed["tokens_per_second"] * count["flops_per_token"] / 1e9
-            machine = count["machine_flops_per_second"] / 1e9
+            machine = max(each["machine_flops_per_second"] for each in counts) / 1e9
             share = f"{reached / machine:.0%}, {reached:.0f} of {machine:.0f} GFLOP/s"
             yield f"{name.title()}: share of the matrix-product rate", share, "", ""
+            label = f"{name.title()}: the optimiser's part of that arithmetic"
+            yield label, f"{count['in_optimizer']:.0%}", "", ""
     if train := results.get("train"):
         label = f"`train --minutes {results['plan']['train_minutes']:g}`"
         if test := train["scores"].get("test"):
