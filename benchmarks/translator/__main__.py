@@ -19,6 +19,7 @@ import click
 
 from attention_course.errors import CourseError
 from attention_course.text.download import cache_folder, corpus_file
+from attention_course.training.run import DEFAULT_SIZE
 from benchmarks.translator import data, joey_config, joey_environment
 from benchmarks.translator.parts import Comparison, Plan, Results, train_command
 from benchmarks.translator.report import table
@@ -51,9 +52,10 @@ def _measure(parts: tuple[str, ...], plan: Plan, folder: Path, quick: bool) -> R
 @click.option("--work", type=PATH, help="For JoeyNMT and each run's files. Default: in the cache.")
 @click.option("--quick", is_flag=True, help="Only see that it all runs: the figures mean nothing.")
 @click.option("--threads", type=click.IntRange(1), default=2)
+@click.option("--size", type=click.IntRange(2), default=DEFAULT_SIZE, help="Of both sides' models.")
 @click.option("--goal", type=POSITIVE, default=45.0, help="The dev BLEU that ends the race.")
-@click.option("--our-minutes", type=POSITIVE, default=1.5, help="Our schedule and cap in the race.")
-@click.option("--joey-minutes", type=POSITIVE, default=8.0, help="JoeyNMT's schedule and cap.")
+@click.option("--our-minutes", type=POSITIVE, default=1.0, help="Our schedule and cap in the race.")
+@click.option("--joey-minutes", type=POSITIVE, default=7.0, help="JoeyNMT's schedule and cap.")
 @click.option("--joey-batch-tokens", type=click.IntRange(1), default=joey_config.BATCH_TOKENS)
 @click.option("--joey-learning-rate", type=POSITIVE, default=joey_config.LEARNING_RATE)
 @click.option("--train-minutes", type=POSITIVE, default=3.0)

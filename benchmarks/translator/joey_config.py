@@ -12,8 +12,11 @@ from attention_course.text.tokenizer import length_limit
 from attention_course.training.loop import Recipe
 from benchmarks.translator.task import SUBWORDS
 
-BATCH_TOKENS = 2000
-LEARNING_RATE = 4e-3
+# Chosen by dev loss after equal processor time, in runs of under a minute. At size 256, batches of
+# 1,000 tokens beat 2,000 (4.56 against 5.03), and our start for the embeddings beat Xavier with
+# scaling (4.75). At size 128, rates of 0.005, 0.01 and 0.02 gave 4.57, 4.04 and 4.41.
+BATCH_TOKENS = 1000  # with padding, which is about half: its batches are not sorted by length
+LEARNING_RATE = 0.01
 _NEVER = 10**9
 _POINTS = 1000
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from attention_course.config import ModelConfig
+from attention_course.config import ModelConfig, sizes
 from attention_course.training.loop import Recipe
 from benchmarks.processes import COURSE, measured
 from benchmarks.translator.joey_config import joey_settings
@@ -36,6 +36,7 @@ class Plan:
     joey_batch_tokens: int
     joey_learning_rate: float
     train_minutes: float
+    size: int
     speed_seconds: float = 25.0
     warm_up: float = 5.0
     checks: int = 25  # of dev BLEU, in a whole budget
@@ -94,7 +95,7 @@ class Comparison:
 
     def _task(self, kind: str, side: str, wiring: Result, name: str, seconds: float = 0) -> Task:
         plan, data = self.plan, self.folder / "data"
-        model = ModelConfig(self.vocabulary_size, **wiring)
+        model = ModelConfig(self.vocabulary_size, **sizes(plan.size) | wiring)
         # JoeyNMT's additive score is always as wide as its state, so ours is widened to match.
         model = replace(model, attention_size=model.state_size)
         # Outside the race the stopwatch ends the run, and the schedule must not end it sooner.
@@ -117,7 +118,7 @@ class Comparison:
         python = str(self.joey_python if joey else sys.executable)
         module = f"benchmarks.translator.{'joey' if joey else 'our'}_side"
         measured([python, "-m", module, order], stem.with_suffix(".log"), self.plan.variables)
-        settings = {"config": task.settings["config"]["model"]} if joey else task.settings
+        settings = task.settings["config"] if joey else task.settings
         return key, json.loads(output.read_bytes()) | {"settings": settings}
 
 

@@ -70,5 +70,6 @@ def _ours_alone(results: Result) -> Iterator[Row]:
         label = f"`train --minutes {results['plan']['train_minutes']:g}`"
         if test := train["scores"].get("test"):
             yield f"{label}: test BLEU, {test['search']}", f"{test['bleu']:.1f}", "", ""
+            yield f"{label}: test BLEU, beam 5", f"{test['bleu_beam_5']:.1f}", "", ""
         yield f"{label}: peak memory, MB", f"{train['peak_megabytes']:,.0f}", "", ""
         yield f"{label}: seconds from start to end", f"{train['seconds']:.0f}", "", ""
