@@ -17,7 +17,7 @@ DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)  # Excel's first 
 
 # Which cells a program wraps: those that need it; those and any with a comma (Excel); all but
 # numbers; all that are not empty; all.
-_WRAPPING_RULES = tuple(map(re.compile, ('["\n]', '["\n,]', r"[^\d.]", ".", "")))
+_WRAPPING_RULES = tuple(map(re.compile, ('["\n\t]', '["\n\t,]', r"[^\d.]", ".", "")))
 
 
 def find_dialect(lines: Iterable[str], reading: Reading) -> tuple[Dialect, list[str]]:

@@ -166,6 +166,11 @@ def test_skipped_rows_have_their_reason_and_true_line(read):
     assert corpus.summary().endswith("3 pairs, 3 distinct sources; skipped 7")
 
 
+def test_quotes_around_a_tab_wrap_a_cell_if_the_rows_then_agree(read):
+    assert read('"Go\ton."\tVai.\nNo.\tNo.\n').pairs == [("Go on.", "Vai."), ("No.", "No.")]
+    assert read('"Go.\tVai."\tAnn\nNo.\tNo.\tBo\n').pairs == [('"Go.', 'Vai."'), ("No.", "No.")]
+
+
 def test_doubtful_quotes_are_pointed_out_and_a_flag_settles_them(read):
     text = '"Go."\t"Vai."\nNo.\tNo.\n'
     assert "--quotes csv" in read(text).summary()
