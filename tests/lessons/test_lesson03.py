@@ -49,37 +49,38 @@ def test_the_noun_is_read_before_its_adjective(lesson):
     assert una[5] > 0.15
 
 
-def test_a_wrong_translation_loses_at_one_token_and_a_right_one_can_score_lower(lesson):
+def test_a_wrong_translation_loses_at_one_token_and_a_right_one_can_score_as_low(lesson):
     forced = lesson("forced")
     for wrong in ("Sei libero oggi?", "Sei libero?"):
         assert forced[wrong][2] / forced[wrong].sum() > 0.9
-    assert forced["Sei libera domani?"].sum() < forced["Sei libero oggi?"].sum()
+        assert forced["Sei libera domani?"].sum() == pytest.approx(forced[wrong].sum(), rel=0.05)
 
 
 def test_a_forced_article_spreads(lesson):
     assert list(lesson("continued").values()) == [
-        ["Il nuovo dottore è molto stanco.", "La nuova dottoressa è molto stanca."],
+        ["Il nuovo dottore è stanco.", "La nuova dottoressa è stanca."],
         ["Il vecchio gatto è nero.", "La vecchia gatto è nera."],
     ]
 
 
-def test_the_beam_mends_the_coffee(lesson):
+def test_the_beam_mends_the_soups_gender(lesson):
     greedy, wide = lesson("[model.align(hard, tokenizer.decode(h.tokens)) for h in found.values()]")
-    assert greedy.text == "Quel caffè ha un po' più sapore."
-    assert wide.text == "Quel caffè ha un sapore amaro."
-    fork = greedy.target.index("▁po")
-    assert 0 < greedy.log_probs[fork] - wide.log_probs[fork] < np.log(2)
+    assert greedy.text == "Quel zuppa ha un buon odore."
+    assert wide.text == "Quella zuppa ha un buon odore."
+    assert greedy.log_probs[0] > wide.log_probs[0]
+    assert greedy.log_probs.sum() < wide.log_probs.sum()
 
 
-def test_without_the_length_penalty_the_coffee_tastes_good(lesson):
-    totals = beam(lesson, "That coffee tastes bitter.")
-    assert max(totals, key=totals.get) == "Quel caffè ha un buon sapore."
+def test_only_the_length_penalty_saves_the_cake(lesson):
+    totals = beam(lesson, "That cake was cold.")
+    assert next(iter(totals)) == "Quella torta era fredda."
+    assert max(totals, key=totals.get) == "Quella torta aveva freddo."
 
 
-def test_the_beam_spoils_the_tea(lesson):
-    totals = beam(lesson, "This tea tastes bitter.")
-    assert next(iter(totals)) == max(totals, key=totals.get) == "Questo tè ha un buon sapore."
-    assert looks(lesson, "This tea tastes bitter.")[0] == "Questo tè ha un sapore amaro."
+def test_the_beam_spoils_the_house(lesson):
+    totals = beam(lesson, "Your house was hot.")
+    assert next(iter(totals)) == max(totals, key=totals.get) == "La tua casa aveva caldo."
+    assert looks(lesson, "Your house was hot.")[0] == "La tua casa era calda."
 
 
 def test_the_work_is_one_encoding_and_k_times_t_scores(lesson):

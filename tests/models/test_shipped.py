@@ -10,7 +10,8 @@ from attention_course.numpy_model.translator import Translator
 from attention_course.torch_model import translator as in_torch
 from attention_course.torch_model.search import translate_all
 
-NAMES = ["en-it-bahdanau", "en-it-luong"]
+ITALIAN = ["en-it-bahdanau", "en-it-luong", "en-it-fixed"]
+NAMES = [*ITALIAN, "fr-en-bahdanau"]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -23,22 +24,38 @@ def test_a_model_is_small_and_says_where_it_came_from(name):
     assert checkpoint.about["limits"]
 
 
-def test_the_two_models_differ_in_wiring_alone():
-    bahdanau, luong = map(load_checkpoint, NAMES)
+def test_the_italian_models_differ_in_wiring_alone():
+    bahdanau, luong, fixed = map(load_checkpoint, ITALIAN)
     assert (luong.config.arch, luong.config.score) == ("luong", "additive")
-    assert replace(bahdanau.config, arch="luong", feed="attentional") == luong.config
-    assert bahdanau.tokenizer.serialized == luong.tokenizer.serialized
+    for other in (bahdanau, fixed):
+        assert replace(other.config, arch="luong", feed="attentional") == luong.config
+        assert other.tokenizer.serialized == luong.tokenizer.serialized
+        commands = [line.replace(other.config.arch, "luong") for line in other.about["commands"]]
+        assert commands == luong.about["commands"]
+
+
+def score(name, test, beam=1):
+    checkpoint = load_checkpoint(name)
+    model = in_torch.Translator.from_checkpoint(checkpoint)
+    translations = translate_all(model, checkpoint.tokenizer, list(test), beam=beam)
+    return bleu(translations, list(test.values()))
 
 
 @pytest.mark.corpus
-@pytest.mark.parametrize("name", NAMES)
-def test_the_recorded_test_bleu_is_true_and_at_least_55(real_splits, name):
-    checkpoint = load_checkpoint(name)
-    model = in_torch.Translator.from_checkpoint(checkpoint)
-    translations = translate_all(model, checkpoint.tokenizer, list(real_splits.test))
-    measured = bleu(translations, list(real_splits.test.values()))
-    assert measured >= 55
-    assert measured == pytest.approx(checkpoint.about["scores"]["test"]["bleu"], abs=0.15)
+@pytest.mark.parametrize(("name", "floor"), list(zip(ITALIAN, (64, 64, 55), strict=True)))
+def test_the_recorded_test_bleu_is_true_and_high(real_splits, name, floor):
+    recorded = load_checkpoint(name).about["scores"]["test"]
+    assert score(name, real_splits.test) == pytest.approx(recorded["bleu"], abs=0.15)
+    measured = score(name, real_splits.test, beam=5)
+    assert measured == pytest.approx(recorded["bleu_beam_5"], abs=0.15)
+    assert measured >= floor
+
+
+def test_the_french_model_translates():
+    assert Translator.load("fr-en-bahdanau").translate("Je suis fatigué.").text in (
+        "I'm tired.",
+        "I am tired.",
+    )
 
 
 def test_forced_words_begin_the_translation():
