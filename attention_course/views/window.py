@@ -92,8 +92,9 @@ def _draw(data: dict[str, Any]) -> Figure:
         if data["deviation"]:
             bell = np.exp(-0.5 * ((span - centre) / data["deviation"]) ** 2)
             axes.plot(x(span), floor - tall * bell, color="black", lw=0.7)
-    t, i = np.nonzero(data["weights"])
+    steps, read = np.nonzero(data["weights"])
+    tops = floors[steps] - tall * data["weights"][steps, read]
     bar_width = 72 * 0.55 * pitch  # in points
-    axes.vlines(x(i), floors[t], floors[t] - tall * data["weights"][t, i], PURPLE, lw=bar_width)
+    axes.vlines(x(read), floors[steps], tops, PURPLE, lw=bar_width)
     axes.plot(x(data["centres"]), floors, "^", color="black", ms=size / 2)
     return figure
