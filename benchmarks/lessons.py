@@ -1,6 +1,7 @@
-"""How long each NumPy lesson takes from top to bottom: python -m benchmarks.lessons"""
+"""How long lessons take from top to bottom: python -m benchmarks.lessons [NUMBER]..."""
 
 import shutil
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -9,9 +10,9 @@ import nbformat
 from nbclient import NotebookClient
 
 from attention_course import paths
-from autograder.catalog import LESSONS
+from autograder.catalog import find_lesson
 
-REPEATS = 3
+USUAL = ("01", "02", "03", "05", "06")  # 04 trains for a set time
 
 
 def seconds_to_run(notebook: Path) -> float:
@@ -29,9 +30,9 @@ def seconds_to_run(notebook: Path) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(paths.SOLUTIONS, folder, dirs_exist_ok=True)
-        for lesson in LESSONS[:3]:
-            slowest = max(seconds_to_run(lesson.notebook_in(Path(folder))) for _ in range(REPEATS))
-            print(f"{lesson.name:<28}{slowest:6.1f} s, the slowest of {REPEATS}")
+        for lesson in map(find_lesson, sys.argv[1:] or USUAL):
+            seconds = seconds_to_run(lesson.notebook_in(Path(folder)))
+            print(f"{lesson.name:<28}{seconds:6.1f} s", flush=True)
 
 
 if __name__ == "__main__":

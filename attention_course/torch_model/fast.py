@@ -12,8 +12,15 @@ from torch import Tensor
 from torch.nn.functional import embedding, linear
 
 from attention_course.torch_model.attention import Memory
-from attention_course.torch_model.decoder import Step
+from attention_course.torch_model.decoder import DecoderStep, Step
+from attention_course.torch_model.encoder import Encoder
 from attention_course.torch_model.translator import Translator
+
+
+def covers(model: Translator) -> bool:
+    """It stands in for the course's own encoder and decoder step, and has no local attention."""
+    kinds = type(model.encoder), type(model.decoder)
+    return kinds == (Encoder, DecoderStep) and not model.config.local
 
 
 @dataclass(frozen=True)

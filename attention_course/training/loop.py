@@ -11,6 +11,7 @@ from torch import Tensor
 
 from attention_course.errors import CourseError
 from attention_course.text.tokenizer import PAD
+from attention_course.torch_model import fast
 from attention_course.torch_model.batch import Batch
 from attention_course.torch_model.translator import Translator
 from attention_course.training.batches import Example, stream_batches
@@ -79,9 +80,8 @@ class Progress:
 class Trainer:
     """Trains a model in place, on the device where it lies.
 
-    `step` is a function like `training_step`. Without one, the course's fast path is taken, which
-    uses the model's parameters but not the `forward` of its encoder and decoder. It has no local
-    attention, so a local model takes `training_step`.
+    `step` is a function like `training_step`. Without one, the fast path is taken if it computes
+    this model, and otherwise `training_step`.
     """
 
     def __init__(
@@ -93,7 +93,7 @@ class Trainer:
     ) -> None:
         if not examples:
             raise CourseError("There are no sentence pairs to train on.")
-        step = step or (training_step if model.config.local else None)
+        step = step or (None if fast.covers(model) else training_step)
         self.model, self.examples, self.recipe, self.step = model, examples, recipe, step
         self.precision = choose_precision(model.device)
         self.optimizer = MuonAdamW(model, recipe.weight_decay)

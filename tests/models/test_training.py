@@ -5,7 +5,8 @@ from attention_course.config import ModelConfig, sizes
 from attention_course.errors import CourseError
 from attention_course.measures.bleu import bleu
 from attention_course.text.tokenizer import END
-from attention_course.torch_model.translator import Translator
+from attention_course.torch_model.encoder import Encoder
+from attention_course.torch_model.translator import Parts, Translator
 from attention_course.training.batches import encode_pairs, epoch_plan, join_some
 from attention_course.training.device import Precision, choose_device, choose_precision
 from attention_course.training.loop import Recipe, Trainer
@@ -57,6 +58,19 @@ def test_a_resumed_run_ends_with_the_same_weights(pairs, tokenizer, device):
     torch.testing.assert_close(
         second.model.state_dict(), whole.model.state_dict(), atol=tolerance, rtol=0
     )
+
+
+def test_a_learners_own_encoder_is_the_one_that_runs(pairs, tokenizer):
+    calls = []
+
+    class Mine(Encoder):
+        def forward(self, embedded, lengths):
+            calls.append(len(lengths))
+            return super().forward(embedded, lengths)
+
+    model = Translator(ModelConfig(len(tokenizer), **sizes(8)), Parts(Encoder=Mine))
+    list(Trainer(model, encode_pairs(pairs, tokenizer), Recipe(steps=3)).run())
+    assert len(calls) == 3
 
 
 def test_weights_too_large_to_store_stop_the_run(pairs, tokenizer):
