@@ -37,6 +37,7 @@ LESSONS = (
     Lesson("03-decoder-loop", builds_on=("01", "02")),
     # Builds on none: a learner's torch helper may well be called `masked_softmax`.
     Lesson("04-pytorch-translator"),
+    Lesson("06-reading-alignments", builds_on=("04",)),
 )
 
 

@@ -38,11 +38,7 @@ class ParsedCorpus:
 
 def read_corpus(path: str | Path) -> ParsedCorpus:
     """The normalised pairs of a file, in order. Columns after the second are ignored."""
-    try:
-        rows = _rows(Path(path).read_bytes())
-    except (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise CourseError(f"Cannot read the corpus {path}: {reason}.") from error
+    rows = read_rows(path, "the corpus")
     pairs: list[Pair] = []
     skipped: list[int] = []
     for number, row in enumerate(rows, start=1):
@@ -58,6 +54,15 @@ def read_corpus(path: str | Path) -> ParsedCorpus:
             "its translation; from a spreadsheet, save as tab-separated text."
         )
     return ParsedCorpus(pairs, skipped)
+
+
+def read_rows(path: str | Path, what: str) -> list[list[str]]:
+    """The cells of each line. `what` names the file in an error."""
+    try:
+        return _rows(Path(path).read_bytes())
+    except (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise CourseError(f"Cannot read {what} {path}: {reason}.") from error
 
 
 def _rows(content: bytes) -> list[list[str]]:

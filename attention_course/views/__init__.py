@@ -9,9 +9,11 @@ from attention_course.views.anatomy import show_step
 from attention_course.views.bars import show_bars
 from attention_course.views.beam import show_beam
 from attention_course.views.diagrams import show_interface, show_wirings
+from attention_course.views.drag import show_drag
 from attention_course.views.monitor import TrainingMonitor
 from attention_course.views.panels import playground, translate_box
 from attention_course.views.query_map import show_query_map
+from attention_course.views.spread import show_spread
 from attention_course.views.style import BLUE, GREEN, GREY, PURPLE
 from attention_course.views.sweep import show_sweep
 from attention_course.views.view import View
@@ -27,8 +29,10 @@ __all__ = [
     "show_alignment",
     "show_bars",
     "show_beam",
+    "show_drag",
     "show_interface",
     "show_query_map",
+    "show_spread",
     "show_step",
     "show_sweep",
     "show_translations",

@@ -73,6 +73,11 @@ def _beam(tokens):
     return views.show_beam([*kept, (tokens, -0.3 * len(tokens), "finished")])
 
 
+def copying(rows, step):
+    """A model whose output is its weights."""
+    return rows
+
+
 VIEWS = {
     "alignment": lambda tokens: views.show_alignment(diagonal(len(tokens)), tokens, tokens),
     "anatomy": lambda tokens: views.show_step(step(tokens, "bahdanau"), step(tokens)),
@@ -80,6 +85,9 @@ VIEWS = {
         tokens, {name: step(tokens)[name] for name in ("scores", "weights")}
     ),
     "beam": _beam,
+    "drag": lambda tokens: views.show_drag(
+        diagonal(len(tokens))[:2], tokens, tokens[:2], copying, tokens
+    ),
     "monitor": lambda tokens: train(views.TrainingMonitor(), tokens).view,
     "query_map": _query_map,
     "sweep": lambda tokens: views.show_sweep(

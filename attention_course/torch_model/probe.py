@@ -1,0 +1,111 @@
+"""Forcing a translation on a model, and asking what each step would say if things differed."""
+
+import copy
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from attention_course.errors import CourseError
+from attention_course.torch_model.attention import Memory
+from attention_course.torch_model.batch import Batch, make_batch
+from attention_course.torch_model.decoder import Step
+from attention_course.torch_model.translator import Translator
+
+
+def force_batch(model: Translator, batch: Batch) -> tuple[Tensor, Tensor]:
+    """Teacher forcing that keeps the alignment: logits (B, T, V) and weights (B, T, K)."""
+    _, steps = _walk(model, batch)
+    attentional = torch.stack([step.attentional for step in steps[1:]], dim=1)
+    weights = torch.stack([step.weights for step in steps[1:]], dim=1)
+    return model.dropout(attentional) @ model.embedding.weight.T, weights
+
+
+def forced_weights(
+    model: Translator, sources: Sequence[list[int]], targets: Sequence[list[int]]
+) -> list[Tensor]:
+    """Each pair's alignment (T, K), without padding."""
+    alignments = []
+    for first in range(0, len(sources), 32):
+        some = sources[first : first + 32], targets[first : first + 32]
+        with torch.no_grad():
+            _, steps = _walk(model, make_batch(*some).to(model.device))
+        weights = torch.stack([step.weights for step in steps[1:]], dim=1).cpu()
+        alignments += [w[: len(t), : len(s)] for w, s, t in zip(weights, *some, strict=True)]
+    return alignments
+
+
+def _walk(model: Translator, batch: Batch) -> tuple[Memory, list[Step]]:
+    """The memory, and steps 0 to T."""
+    if not model.config.attends:
+        raise CourseError("A fixed-vector model has no attention, so it has no alignment to read.")
+    memory, step = model.encode(batch.source, batch.lengths)
+    steps = [step]
+    for embedded in model.dropout(model.embedding(batch.target[:, :-1])).unbind(dim=1):
+        steps.append(model.decoder(embedded, steps[-1], memory))
+    return memory, steps
+
+
+class _GivenWeights(nn.Module):
+    """Attention that computes no score: the weights are handed to it in place of the keys."""
+
+    def forward(self, query: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+        return memory.keys @ memory.annotations[0], memory.keys
+
+
+class Probe:
+    """One sentence and its translation, both as token ids that end in END.
+
+    weights (T, K) and outputs (T, V) are the model's own: where each step looked, and the
+    probability that it gave to each token. embedded (K, E) holds the source's embeddings.
+    Every method feeds the decoder the same translation, so that step t stays comparable.
+    """
+
+    def __init__(self, model: Translator, source: list[int], target: list[int]) -> None:
+        if model.training:
+            raise CourseError("Call model.eval() first: dropout would change every output.")
+        self.model, self.source, self.target = model, source, target
+        self._batch = make_batch([source], [target]).to(model.device)
+        with torch.no_grad():
+            self._memory, steps = _walk(model, self._batch)
+            self.embedded = model.embedding(self._batch.source[0])
+        self.weights = torch.cat([step.weights for step in steps[1:]])
+        self._previous = {n: torch.cat([vars(s)[n] for s in steps[:-1]]) for n in vars(steps[0])}
+        # A second model around the same parameters, so that the first is never changed.
+        self._obedient = copy.deepcopy(model, {id(p): p for p in model.parameters()})
+        self._obedient.decoder.attention = _GivenWeights()
+        self.outputs = self.from_source(source)
+
+    def from_source(self, source: list[int]) -> Tensor:
+        """The outputs (T, V) if the encoder had read another source."""
+        batch = make_batch([list(source)], [self.target]).to(self.model.device)
+        with torch.no_grad():
+            return force_batch(self.model, batch)[0][0].softmax(dim=-1)
+
+    def from_embeddings(self, embedded: Tensor) -> Tensor:
+        """The target's log-probabilities (T,) if the source had these embeddings (K, E)."""
+        encoder = self.model.encoder
+        with encoder.register_forward_pre_hook(lambda _, given: (embedded[None], *given[1:])):
+            logits, _ = force_batch(self.model, self._batch)
+        return logits[0].log_softmax(dim=-1)[range(len(self.target)), self.target]
+
+    def from_weights(self, weights: Tensor, step: int | None = None) -> Tensor:
+        """The outputs (..., T, V) for other weights (..., T, K).
+
+        Each step is changed alone: it starts from the state that the model's own weights led to.
+        If one `step` is named, the weights are (..., K) and the outputs (..., V).
+        """
+        needed = self.weights.shape if step is None else self.weights.shape[1:]
+        weights = torch.as_tensor(weights).to(self.weights)
+        if weights.shape[-len(needed) :] != needed:
+            raise CourseError(
+                f"These weights have the shape {tuple(weights.shape)}, which must end in "
+                f"{tuple(needed)}: there are {len(self.target)} steps and {len(self.source)} "
+                "source tokens."
+            )
+        positions = torch.arange(len(self.target), device=weights.device)
+        at = (positions if step is None else positions[step]).expand(weights.shape[:-1]).flatten()
+        previous = Step(**{name: rows[at] for name, rows in self._previous.items()})
+        memory = Memory(self._memory.annotations, weights.reshape(len(at), -1), self._memory.mask)
+        logits, _ = self._obedient.step(self._batch.target[0, at], previous, memory)
+        return logits.softmax(dim=-1).reshape(*weights.shape[:-1], -1)

@@ -1,0 +1,56 @@
+"""How a measure is spread over sentences: a dot for each, and a box around the middle half."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from attention_course.views.inputs import ViewError, as_array, as_text, require_shape
+from attention_course.views.style import GREY, PURPLE, RULE, canvas, inset, widest, write
+from attention_course.views.view import View
+
+PITCH, WIDTH = 0.5, 4.2  # inches: a row's height, and the axis's length
+
+
+def show_spread(samples: Mapping[str, Any], measure: str, limits: Any = (0, 1)) -> View:
+    """A row for each title, with its median and quartiles. The axis covers at least `limits`."""
+    if not isinstance(samples, Mapping) or not samples:
+        raise ViewError('samples must name at least one list of values, as in {"mine": values}.')
+    rows = {as_text(title): as_array(title, values) for title, values in samples.items()}
+    for title, values in rows.items():
+        if values.ndim != 1 or not values.size:
+            raise ViewError(f"{title} has shape {values.shape}, but must be one or more numbers.")
+    ends = as_array("limits", limits)
+    require_shape("limits", ends, (2,), "the two ends of an axis")
+    summaries = [_summary(values) for values in rows.values()]
+
+    def draw() -> Figure:
+        left, height = widest(rows) + 0.25, PITCH * len(rows)
+        figure, axes = canvas(left + WIDTH + 2, height + 0.95)
+        plot = inset(axes, left, 0.35, WIDTH, height)
+        plot.update_datalim([(end, 0) for end in ends])
+        write(axes, left + WIDTH + 0.15, 0.2, "median (middle half)", weight="bold")
+        for n, (title, values) in enumerate(rows.items()):
+            level = 0.35 + PITCH * (n + 0.5)
+            write(axes, left - 0.12, level, title, ha="right")
+            write(axes, left + WIDTH + 0.15, level, summaries[n])
+            scattered = n + np.random.default_rng(0).uniform(-0.22, 0.22, len(values))
+            plot.scatter(values, scattered, 12, PURPLE, alpha=0.45, lw=0)
+            low, median, high = np.percentile(values, [25, 50, 75])
+            plot.barh(n, high - low, 0.64, low, fill=False, ec=GREY).patches[
+                0
+            ].sticky_edges.x.clear()
+            plot.vlines(median, n - 0.32, n + 0.32, "black", lw=2)
+        plot.set(xlabel=as_text(measure), yticks=[], ylim=(len(rows) - 0.5, -0.5), axisbelow=True)
+        plot.spines["left"].set_visible(False)
+        plot.grid(axis="x", color=RULE, lw=0.6)
+        return figure
+
+    listed = "; ".join(f"{title}: {text}" for title, text in zip(rows, summaries, strict=True))
+    return View(f"Median and middle half of {as_text(measure)}. {listed}", draw)
+
+
+def _summary(values: Any) -> str:
+    low, median, high = np.percentile(values, [25, 50, 75])
+    return f"{median:z.2f} ({low:z.2f} to {high:z.2f})".replace("-", "\u2212")

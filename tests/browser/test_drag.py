@@ -1,0 +1,84 @@
+"""Dragging a weight by hand, on a page with no kernel."""
+
+import pytest
+
+from attention_course import views
+from attention_course.checkpoint import load_checkpoint
+from tests.browser.lab import expect
+from tests.browser.looks import require_legible
+from tests.views.samples import SOURCE, TARGET, WEIGHTS, copying
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture
+def show(offline_window, tmp_path):
+    def show(view):
+        view.save(tmp_path / "drag.html")
+        offline_window.page.goto((tmp_path / "drag.html").as_uri())
+        return offline_window.page.locator(".attention-view")
+
+    yield show
+    offline_window.require_no_problems()
+
+
+def drag(view, position, weight):
+    """Take a ring to a place on its track, and leave the button down."""
+    ring, track = (view.locator(part).nth(position) for part in (".handle", ".weights .rule"))
+    ring.hover()
+    view.page.mouse.down()
+    left, width = track.evaluate(
+        "t => { const b = t.getBoundingClientRect(); return [b.x, b.width]; }"
+    )
+    view.page.mouse.move(left + weight * width, ring.bounding_box()["y"] + 60, steps=4)
+
+
+def says(view, text):
+    expect(view.locator(".status")).to_contain_text(text)
+
+
+def test_the_next_token_follows_the_pointer(show):
+    view = show(views.show_drag(WEIGHTS, SOURCE, TARGET, copying, list("wxyz"), step=2))
+    says(view, "With its own weights, the model says “z” (0.70).")
+    drag(view, 2, 0.4)
+    says(view, "With 0.40 on “free”, the model still says “z” (0.56).")
+    expect(view.locator(".weights .value")).to_have_text(["0.00", "0.04", "0.40", "0.56"])
+    expect(view.locator(".output .value")).to_have_text(["0.56", "0.40", "0.04", "0.00"])
+    view.page.mouse.up()
+    drag(view, 0, 1.2)
+    view.page.mouse.up()
+    view.locator(".handle").last.hover()  # with the button up, nothing more moves
+    says(view, "With 1.00 on “Are”, the model says “w” (1.00) instead of “z”.")
+    view.get_by_role("button", name="Reset").click()
+    says(view, "With its own weights, the model says “z” (0.70).")
+
+
+def test_the_keyboard_moves_a_weight_of_any_step(show):
+    view = show(views.show_drag(WEIGHTS, SOURCE, TARGET, copying, list("wxyz"), step=2))
+    view.get_by_role("button", name="Sei").click()
+    expect(view.get_by_role("button", pressed=True)).to_have_text("Sei")
+    says(view, "the model says “w” (0.50)")
+    for key in ("ArrowLeft", "ArrowLeft"):
+        view.get_by_role("application").press(key)
+    says(view, "With 0.40 on “Are”, the model says “x” (0.45) instead of “w”.")
+    for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight"):
+        view.get_by_role("application").press(key)
+    says(view, "With 0.05 on “tomorrow”")
+
+
+def test_a_shipped_model_changes_its_word(show):
+    from attention_course.torch_model.probe import Probe
+    from attention_course.torch_model.translator import Translator
+
+    checkpoint = load_checkpoint()
+    tokenizer, texts = checkpoint.tokenizer, ("Are you free tomorrow?", "Sei libero domani?")
+    probe = Probe(Translator.from_checkpoint(checkpoint), *map(tokenizer.encode, texts))
+    source, target = tokenizer.labels(probe.source), tokenizer.labels(probe.target)
+    names, t, i = tokenizer.labels(range(len(tokenizer))), target.index("domani"), 0
+    view = show(views.show_drag(probe.weights, source, target, probe.from_weights, names, t))
+    says(view, "the model says “domani”")
+    drag(view, i, 1)
+    view.page.mouse.up()
+    share, token = probe.from_weights([k == i for k in range(len(source))], t).max(dim=0)
+    says(view, f"says “{names[token]}” ({share:.2f}) instead of “domani”")
+    require_legible(view)
