@@ -4,8 +4,12 @@ import re
 from pathlib import Path
 
 from attention_course.errors import CourseError
+from attention_course.text import table
+from attention_course.text.decoding import Text, checked_encoding
+from attention_course.text.dialect import find_dialect
 from attention_course.text.grammar import AlignedPair
-from attention_course.text.reader import read_rows
+from attention_course.text.reading import Reading
+from attention_course.text.unpacking import unpack
 
 _LINK = re.compile(r"([0-9]{1,9})([-?pP])([0-9]{1,9})")
 _LAYOUT = "the source, the target and the links, with a tab or ||| between them"
@@ -33,8 +37,20 @@ def read_links(
 
 
 def _rows(path: str | Path) -> list[list[str]]:
-    rows = read_rows(path, "the file")
-    return [[cell.strip() for joined in row for cell in joined.split("|||")] for row in rows]
+    """The cells of every line, so that blank lines keep their places."""
+    try:
+        (name, content), *others = unpack(Path(path))
+        if others:
+            raise ValueError("it holds two files; unpack it first")
+        text = Text(name, content, checked_encoding(content))
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise CourseError(f"Cannot read the file {path}: {reason}.") from error
+    dialect, _ = find_dialect(text, Reading(separator="tab"))
+    rows: list[list[str]] = [[] for _ in text]
+    for row in table.rows(text, dialect):
+        rows[row.line - 1] = [cell.strip() for cells in row.cells for cell in cells.split("|||")]
+    return rows
 
 
 def _paired(path: str | Path, sentences: str | Path) -> list[list[str]]:
