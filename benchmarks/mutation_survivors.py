@@ -5,6 +5,7 @@ _NUMPY_SCALAR = "The same number as a NumPy scalar."
 _LAST_AXIS = "The tensor has two axes, so axis 1 is the last."
 _ALIAS = "torch.concatenate is another name for torch.cat."
 _ONE_DEVICE = "The model and all of its inputs are on one device."
+_SYMMETRIC = "The operation gives the same either way round."
 
 EQUIVALENT: dict[str, dict[str, str]] = {
     "masked_softmax": {
@@ -82,5 +83,40 @@ EQUIVALENT: dict[str, dict[str, str]] = {
         "finished = torch.zeros_like(lengths, dtype=torch.bool)": "Both are (B,), on one device.",
         "tokens = logits.argmax(dim=1).masked_fill(finished, PAD)": _LAST_AXIS,
         "finished = finished ^ (tokens == END)": "A finished row holds PAD, and never END.",
+    },
+    "word_links": {
+        "return {(row.argmax(), target) for target, row in enumerate(weights)}": _NUMPY_SCALAR
+    },
+    "alignment_error_rate": {
+        "for A, S, P in zip(predicted, sure, possible):": "The three lists are equally long.",
+        "for A, S, P in zip(predicted, sure, possible, strict=False):": (
+            "The three lists are equally long."
+        ),
+        "hits += len(S & A) + len(A & (P | S))": _SYMMETRIC,
+        "hits += len(A & S) + len((P | S) & A)": _SYMMETRIC,
+    },
+    "total_variation": {"return (q - p).abs().sum(dim=-1) / 2": _SYMMETRIC},
+    "leave_one_out": {
+        "return torch.stack([total_variation(predict(ids), whole) for ids in shortened], dim=1)": (
+            _SYMMETRIC
+        )
+    },
+    "gradient_importance": {
+        "x = embedded.requires_grad_()": "Marking the input itself changes none of its numbers.",
+        "rows.append((gradient * x).sum(dim=-1).abs())": "x is a copy of the embeddings.",
+        "rows.append((gradient * embedded).sum(dim=1).abs())": _LAST_AXIS,
+    },
+    "rank_correlation": {
+        "j, i = np.triu_indices(len(first), k=1)": "Both signs flip, and their product stays.",
+        "i, j = np.triu_indices(len(second), k=1)": "The two lists are equally long.",
+        "return np.mean(np.sign(first[i] - first[j]) * np.sign(second[i] - second[j]))": (
+            _NUMPY_SCALAR
+        ),
+    },
+    "adversarial_weights": {
+        "allowed = candidates[total_variation(predict(weights), predict(candidates)) "
+        "<= tolerance]": _SYMMETRIC,
+        "if len(allowed) <= 0:": "A length is never negative.",
+        "return allowed[js_divergence(weights, allowed).argmax()]": _SYMMETRIC,
     },
 }

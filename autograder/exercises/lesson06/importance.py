@@ -272,7 +272,8 @@ def _rank_cases(draw: Draw) -> Iterator[Case]:
     yield Case("one pair in disagreement", first=values(0, 1, 2), second=values(0, 2, 1))
     yield Case("lists in no order", first=values(2, 0, 3, 1), second=values(3, 1, 2, 0))
     yield Case("two positions", first=values(0, 1), second=values(1, 0))
-    yield Case("ties", first=values(0, 0, 1, 2, 2), second=values(1, 1, 0, 3, 2))
+    yield Case("a tie in one list", first=values(0, 0, 1), second=values(0, 1, 2))
+    yield Case("ties in both lists", first=values(0, 0, 1, 2, 2), second=values(1, 1, 0, 3, 2))
     yield Case("tiny differences", first=values(1, 0, 2) * 1e-9, second=values(1, 0, 2))
     for K in (6, 9):
         first, second = (values(*np.argsort(draw(K), kind="stable")) for _ in range(2))
