@@ -89,7 +89,10 @@ def _pair(cells: list[str], counted_from: int) -> AlignedPair:
     further = [word for cell in cells[3:] for word in cell.split() if _LINK.fullmatch(word)]
     for text in cells[2].split() + further:
         if not (match := _LINK.fullmatch(text)):
-            raise ValueError(f"{text[:40]!r} is no link; write 2-3, or 2?3 or 2p3 if only possible")
+            raise ValueError(
+                f"{text[:40]!r} is no link. The links come after the two sentences, and look like "
+                "2-3, or 2?3 or 2p3 if only possible"
+            )
         i, t = int(match[1]) - counted_from, int(match[3]) - counted_from
         if not (0 <= i < len(source) and 0 <= t < len(target)):
             raise ValueError(

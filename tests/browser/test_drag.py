@@ -73,12 +73,12 @@ def test_a_shipped_model_changes_its_word(show):
     checkpoint = load_checkpoint()
     tokenizer, texts = checkpoint.tokenizer, ("Are you free tomorrow?", "Sei libero domani?")
     probe = Probe(Translator.from_checkpoint(checkpoint), *map(tokenizer.encode, texts))
-    source, target = tokenizer.labels(probe.source), tokenizer.labels(probe.target)
-    names, t, i = tokenizer.labels(range(len(tokenizer))), target.index("domani"), 0
-    view = show(views.show_drag(probe.weights, source, target, probe.from_weights, names, t))
+    source, target = tokenizer.pieces(probe.source), tokenizer.pieces(probe.target)
+    vocabulary, t, i = tokenizer.pieces(range(len(tokenizer))), target.index("▁domani"), 2
+    view = show(views.show_drag(probe.weights, source, target, probe.from_weights, vocabulary, t))
     says(view, "the model says “domani”")
     drag(view, i, 1)
     view.page.mouse.up()
     share, token = probe.from_weights([k == i for k in range(len(source))], t).max(dim=0)
-    says(view, f"says “{names[token]}” ({share:.2f}) instead of “domani”")
+    says(view, f"says “{tokenizer.labels([token])[0]}” ({share:.2f}) instead of “domani”")
     require_legible(view)
