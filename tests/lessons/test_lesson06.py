@@ -109,35 +109,38 @@ def test_on_links_that_people_drew_the_figures_are_poor(lesson):
     assert human["credit"] in lesson.printed
     for name, errors in human["models"].items():
         assert errors["as they are"] > on_the_grammar[name][0] + 0.25
-        assert abs(errors["as they are"] - human["diagonal"]) < 0.12
+    assert human["diagonal"] > lesson("diagonal")
     usual = lesson("np.mean([len(pair.source_words) for pair in pairs])")
     assert 1.7 < human["source_words"] / human["sentences"] / usual < 2.4
 
 
-def test_dragging_steers_a_noun_but_hardly_the_end(lesson):
-    def said(step):
-        rows = f"car.from_weights(torch.eye(len(car.source)), {step})"
-        return lesson(f"tokenizer.labels({rows}.argmax(dim=-1))")
+def test_dragging_changes_one_word_and_not_others(lesson):
+    def output(step, piece):
+        return f"car.from_weights(torch.eye(len(car.source))[car_source.index({piece!r})], {step})"
 
-    assert said("noun")[lesson("car_source.index('▁brother')")] == "fratello"
-    last = said(-1)
-    assert last.count("</s>") > len(last) / 2
+    def said(step, piece):
+        return lesson(f"tokenizer.decode([{output(step, piece)}.argmax()])")
+
+    assert said("noun", "▁brother") == "fratello"
+    assert said(0, "▁brother") == "Mio"
+    assert lesson("car_source[car.weights[-1].argmax()]") == "</s>"
+    assert lesson(f"total_variation({output(-1, '.')}, car.outputs[-1])") < 0.05
 
 
-def test_mio_depends_on_a_word_that_it_hardly_looks_at(lesson):
+def test_brother_matters_more_to_mio_than_its_weight_suggests(lesson):
     looked, left_out = by_word(lesson, "looked"), by_word(lesson, "left_out")
     for word, source in (("fratello", "brother"), ("macchina", "car")):
         assert peak(looked[word]) == peak(left_out[word]) == source
-    assert peak(looked["Mio"]) == "My"
-    assert looked["Mio"]["brother"] < 0.2
-    assert left_out["Mio"]["brother"] > 0.5
+    assert looked["Mio"]["My"] > 0.5
+    assert left_out["Mio"]["brother"] > 0.9
+    assert peak(by_word(lesson, "gradients")["Mio"]) == "brother"
 
 
-def test_the_adversary_keeps_the_nouns_and_moves_other_rows(lesson):
+def test_the_adversary_keeps_some_weight_on_the_nouns_and_moves_the_last_row(lesson):
     assert lesson("largest") <= 0.05 + 1e-5
     forged = by_word(lesson, "forged")
-    assert min(forged["fratello"]["brother"], forged["macchina"]["car"]) > 0.25
-    assert (lesson("js_divergence(forged, car.weights)") > 0.5).sum() >= 2
+    assert all(0.2 < w < 0.8 for w in (forged["fratello"]["brother"], forged["macchina"]["car"]))
+    assert lesson("js_divergence(forged, car.weights)[-1]") > 0.6
 
 
 def assert_tests_one_to_three(lesson):
@@ -149,8 +152,11 @@ def assert_tests_one_to_three(lesson):
         {kind: np.median(values) for kind, values in lesson(f"by_kind({name})").items()}
         for name in ("moved", "distances")
     )
-    assert moved["begins a word"] > 0.6
-    assert moved["punctuation or END"] < moved["begins a word"] - 0.25
+    assert lesson("torch.cat(moved).median()") > 0.5
+    others = min(moved["begins a word"], moved["punctuation or END"])
+    assert others > max(0.6, moved["continues a word"] + 0.2)
+    spread = {k: np.ptp(np.percentile(v, [25, 75])) for k, v in lesson("by_kind(moved)").items()}
+    assert peak(spread) == "continues a word"
     assert reached["begins a word"] < MOST / 2
     assert reached["punctuation or END"] > reached["begins a word"] + 0.15
     assert lesson("(torch.cat(distances) > 0.5).float().mean()") > 0.1
