@@ -80,10 +80,12 @@ def test_the_worked_examples():
     assert js_divergence(*torch.eye(2)) == pytest.approx(MOST)
 
 
-def test_the_french_alignment_crosses(lesson):
+def test_the_french_model_swaps_the_words_but_not_its_weights(lesson):
     name = "fr-en-bahdanau"
     rows = by_word(lesson, f"swaps[{name!r}].weights", f"swaps[{name!r}]", name)
-    assert [peak(rows[word]) for word in ("black", "cat")] == ["noir", "chat"]
+    assert [peak(rows[word]) for word in ("black", "cat")] == ["chat", "noir"]
+    said = lesson("said")[name]
+    assert said.startswith("The black cat ") and "smile" in said and "mouse" not in said
 
 
 def test_the_italian_alignment_crosses(lesson):
