@@ -98,6 +98,7 @@ def test_both_models_beat_the_diagonal_until_their_rows_are_shifted(lesson):
     for plain, shifted in lesson("errors").values():
         assert plain < diagonal - 0.05
         assert shifted > plain + 0.25
+    assert lesson("errors['en-it-luong'][0] < errors['en-it-bahdanau'][0] - 0.1")
 
 
 def test_the_stored_figures_are_measured_as_the_lesson_measures(lesson):
@@ -111,7 +112,8 @@ def test_on_links_that_people_drew_the_figures_are_poor(lesson):
     assert human["credit"] in lesson.printed
     for name, errors in human["models"].items():
         assert errors["as they are"] > on_the_grammar[name][0] + 0.25
-    assert human["diagonal"] > lesson("diagonal")
+    assert human["models"]["en-it-luong"]["as they are"] < human["diagonal"] - 0.05
+    assert abs(human["models"]["en-it-bahdanau"]["as they are"] - human["diagonal"]) < 0.02
     usual = lesson("np.mean([len(pair.source_words) for pair in pairs])")
     assert 1.7 < human["source_words"] / human["sentences"] / usual < 2.4
 
