@@ -5,7 +5,10 @@ _NUMPY_SCALAR = "The same number as a NumPy scalar."
 _LAST_AXIS = "The tensor has two axes, so axis 1 is the last."
 _ALIAS = "torch.concatenate is another name for torch.cat."
 _ONE_DEVICE = "The model and all of its inputs are on one device."
-_SYMMETRIC = "The operation gives the same either way round."
+_EITHER_ORDER = "The operation gives the same result in either order."
+_SAME_K = "There are as many keys as annotations."
+_SQUARED = "The distances are squared."
+_CHECKED = "The two lengths have just been checked."
 
 EQUIVALENT: dict[str, dict[str, str]] = {
     "masked_softmax": {
@@ -84,6 +87,44 @@ EQUIVALENT: dict[str, dict[str, str]] = {
         "tokens = logits.argmax(dim=1).masked_fill(finished, PAD)": _LAST_AXIS,
         "finished = finished ^ (tokens == END)": "A finished row holds PAD, and never END.",
     },
+    "clipped_counts": {
+        "matches = sum((min(allowed[ngram], count) for ngram, count in written.items()))": (
+            _EITHER_ORDER
+        ),
+    },
+    "corpus_bleu": {
+        "counts = [clipped_counts(h, r, n) for h, r in zip(hypotheses, references)]": _CHECKED,
+        "counts = [clipped_counts(h, r, n) for h, r in zip(hypotheses, references, strict=False)]": (  # noqa: E501
+            _CHECKED
+        ),
+        "if matches <= 0:": "A count is never negative.",
+        "brevity_penalty = min(np.exp(1 - wanted / written), 1.0)": _EITHER_ORDER,
+    },
+    "window_bounds": {
+        "return (max(0, middle - D), min(middle + D + 1, K))": _EITHER_ORDER,
+        "return (max(middle - D, 0), min(K, middle + D + 1))": _EITHER_ORDER,
+    },
+    "local_m": {
+        "start, stop = window_bounds(min(len(keys) - 1, t), len(keys), D)": _EITHER_ORDER,
+        "start, stop = window_bounds(min(t, len(annotations) - 1), len(keys), D)": _SAME_K,
+        "start, stop = window_bounds(min(t, len(keys) - 1), len(annotations), D)": _SAME_K,
+    },
+    "predict_centre": {
+        "return K * sigmoid(v_p @ np.tanh(W_p @ query))": _NUMPY_SCALAR,
+        "return K * float(sigmoid(np.tanh(W_p @ query) @ v_p))": _EITHER_ORDER,
+    },
+    "local_p": {
+        "start, stop = window_bounds(centre, len(annotations), D)": _SAME_K,
+        "distances, sigma = (centre - np.arange(start, stop), D / 2)": _SQUARED,
+    },
+    "predicted_windows": {
+        **{
+            f"positions = centres.long() + torch.arange(-D, D + 1, device={x}.device)": _ONE_DEVICE
+            for x in ("K", "W_p", "centres", "lengths", "v_p")
+        },
+        "real = (positions < K) & (positions >= 0)": _EITHER_ORDER,
+        "distances, sigma = (centres - positions, D / 2)": _SQUARED,
+    },
     "word_links": {
         "return {(row.argmax(), target) for target, row in enumerate(weights)}": _NUMPY_SCALAR
     },
@@ -92,13 +133,13 @@ EQUIVALENT: dict[str, dict[str, str]] = {
         "for A, S, P in zip(predicted, sure, possible, strict=False):": (
             "The three lists are equally long."
         ),
-        "hits += len(S & A) + len(A & (P | S))": _SYMMETRIC,
-        "hits += len(A & S) + len((P | S) & A)": _SYMMETRIC,
+        "hits += len(S & A) + len(A & (P | S))": _EITHER_ORDER,
+        "hits += len(A & S) + len((P | S) & A)": _EITHER_ORDER,
     },
-    "total_variation": {"return (q - p).abs().sum(dim=-1) / 2": _SYMMETRIC},
+    "total_variation": {"return (q - p).abs().sum(dim=-1) / 2": _EITHER_ORDER},
     "leave_one_out": {
         "return torch.stack([total_variation(predict(ids), whole) for ids in shortened], dim=1)": (
-            _SYMMETRIC
+            _EITHER_ORDER
         )
     },
     "gradient_importance": {
@@ -115,8 +156,8 @@ EQUIVALENT: dict[str, dict[str, str]] = {
     },
     "adversarial_weights": {
         "allowed = candidates[total_variation(predict(weights), predict(candidates)) "
-        "<= tolerance]": _SYMMETRIC,
+        "<= tolerance]": _EITHER_ORDER,
         "if len(allowed) <= 0:": "A length is never negative.",
-        "return allowed[js_divergence(weights, allowed).argmax()]": _SYMMETRIC,
+        "return allowed[js_divergence(weights, allowed).argmax()]": _EITHER_ORDER,
     },
 }

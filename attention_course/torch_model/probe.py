@@ -42,7 +42,7 @@ def _walk(model: Translator, batch: Batch) -> tuple[Memory, list[Step]]:
     memory, step = model.encode(batch.source, batch.lengths)
     steps = [step]
     for embedded in model.dropout(model.embedding(batch.target[:, :-1])).unbind(dim=1):
-        steps.append(model.decoder(embedded, steps[-1], memory))
+        steps.append(model._advance(embedded, steps[-1], memory))
     return memory, steps
 
 
@@ -64,6 +64,8 @@ class Probe:
     def __init__(self, model: Translator, source: list[int], target: list[int]) -> None:
         if model.training:
             raise CourseError("Call model.eval() first: dropout would change every output.")
+        if model.config.local:
+            raise CourseError("A probe needs global attention: a local model reads only a window.")
         self.model, self.source, self.target = model, source, target
         self._batch = make_batch([source], [target]).to(model.device)
         with torch.no_grad():

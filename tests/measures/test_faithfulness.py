@@ -23,7 +23,7 @@ from attention_course.numpy_model.search import force_decode
 from attention_course.numpy_model.translator import Translator as NumpyTranslator
 from attention_course.text.tokenizer import START
 from attention_course.torch_model.batch import make_batch
-from attention_course.torch_model.probe import Probe, force_batch
+from attention_course.torch_model.probe import Probe, force_batch, forced_weights
 from attention_course.torch_model.translator import Parts, Translator
 from attention_course.torch_model.uniform import UniformAttention
 
@@ -126,3 +126,12 @@ def test_a_probe_refuses_what_would_mislead(both):
         Probe(tiny()[0].train(), SOURCE, TARGET)
     with pytest.raises(CourseError, match="no attention"):
         Probe(tiny(arch="fixed")[0], SOURCE, TARGET)
+    with pytest.raises(CourseError, match="needs global attention"):
+        Probe(tiny(attention="local-m")[0], SOURCE, TARGET)
+
+
+@pytest.mark.parametrize("attention", ["local-m", "local-p"])
+def test_a_local_models_alignment_can_be_read(attention):
+    model, tokenizer = tiny(attention=attention, window=1)
+    _, expected = force_decode(NumpyTranslator(model.to_checkpoint(tokenizer)), SOURCE, TARGET)
+    np.testing.assert_allclose(forced_weights(model, [SOURCE], [TARGET])[0], expected, atol=1e-6)

@@ -73,6 +73,14 @@ def _beam(tokens):
     return views.show_beam([*kept, (tokens, -0.3 * len(tokens), "finished")])
 
 
+def _window(tokens):
+    K = len(tokens)
+    centres = np.arange(K) + 0.75
+    distances = np.arange(K) - centres[:, None]
+    shares = softmax(np.where(abs(np.ceil(distances)) <= 2, diagonal(K), -np.inf), axis=1)
+    return views.show_window(shares * np.exp(-(distances**2) / 2), tokens, tokens, centres, 2, True)
+
+
 def copying(rows, step):
     """A model whose output is its weights."""
     return rows
@@ -93,4 +101,5 @@ VIEWS = {
     "sweep": lambda tokens: views.show_sweep(
         diagonal(len(tokens)), tokens, tokens, [step(tokens)["candidates"]] * len(tokens)
     ),
+    "window": _window,
 }
