@@ -38,6 +38,7 @@ LESSONS = (
     # Builds on none: a learner's torch helper may well be called `masked_softmax`.
     Lesson("04-pytorch-translator"),
     Lesson("05-long-sentences", builds_on=("01",)),
+    Lesson("06-reading-alignments", builds_on=("04",)),
 )
 
 

@@ -125,4 +125,39 @@ EQUIVALENT: dict[str, dict[str, str]] = {
         "real = (positions < K) & (positions >= 0)": _EITHER_ORDER,
         "distances, sigma = (centres - positions, D / 2)": _SQUARED,
     },
+    "word_links": {
+        "return {(row.argmax(), target) for target, row in enumerate(weights)}": _NUMPY_SCALAR
+    },
+    "alignment_error_rate": {
+        "for A, S, P in zip(predicted, sure, possible):": "The three lists are equally long.",
+        "for A, S, P in zip(predicted, sure, possible, strict=False):": (
+            "The three lists are equally long."
+        ),
+        "hits += len(S & A) + len(A & (P | S))": _EITHER_ORDER,
+        "hits += len(A & S) + len((P | S) & A)": _EITHER_ORDER,
+    },
+    "total_variation": {"return (q - p).abs().sum(dim=-1) / 2": _EITHER_ORDER},
+    "leave_one_out": {
+        "return torch.stack([total_variation(predict(ids), whole) for ids in shortened], dim=1)": (
+            _EITHER_ORDER
+        )
+    },
+    "gradient_importance": {
+        "x = embedded.requires_grad_()": "Marking the input itself changes none of its numbers.",
+        "rows.append((gradient * x).sum(dim=-1).abs())": "x is a copy of the embeddings.",
+        "rows.append((gradient * embedded).sum(dim=1).abs())": _LAST_AXIS,
+    },
+    "rank_correlation": {
+        "j, i = np.triu_indices(len(first), k=1)": "Both signs flip, and their product stays.",
+        "i, j = np.triu_indices(len(second), k=1)": "The two lists are equally long.",
+        "return np.mean(np.sign(first[i] - first[j]) * np.sign(second[i] - second[j]))": (
+            _NUMPY_SCALAR
+        ),
+    },
+    "adversarial_weights": {
+        "allowed = candidates[total_variation(predict(weights), predict(candidates)) "
+        "<= tolerance]": _EITHER_ORDER,
+        "if len(allowed) <= 0:": "A length is never negative.",
+        "return allowed[js_divergence(weights, allowed).argmax()]": _EITHER_ORDER,
+    },
 }

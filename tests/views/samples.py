@@ -81,6 +81,11 @@ def _window(tokens):
     return views.show_window(shares * np.exp(-(distances**2) / 2), tokens, tokens, centres, 2, True)
 
 
+def copying(rows, step):
+    """A model whose output is its weights."""
+    return rows
+
+
 VIEWS = {
     "alignment": lambda tokens: views.show_alignment(diagonal(len(tokens)), tokens, tokens),
     "anatomy": lambda tokens: views.show_step(step(tokens, "bahdanau"), step(tokens)),
@@ -88,6 +93,9 @@ VIEWS = {
         tokens, {name: step(tokens)[name] for name in ("scores", "weights")}
     ),
     "beam": _beam,
+    "drag": lambda tokens: views.show_drag(
+        diagonal(len(tokens))[:2], tokens, tokens[:2], copying, tokens
+    ),
     "monitor": lambda tokens: train(views.TrainingMonitor(), tokens).view,
     "query_map": _query_map,
     "sweep": lambda tokens: views.show_sweep(
