@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from attention_course import __version__
+from attention_course import __version__, links
 from attention_course.config import ARCHITECTURES, ATTENTIONS, FEEDS, SCORES, sizes
 from attention_course.errors import CourseError
 from attention_course.text.reading import QUOTES, SEPARATORS, Reading
@@ -194,3 +194,6 @@ def corpus(file: Path, **options: Any) -> None:
     parsed = read_corpus(file, _reading(options))
     sys.stdout.writelines(f"{source}\t{target}\n" for source, target in parsed.pairs)
     click.echo(parsed.summary(), err=True)
+
+
+main.add_command(links.main)

@@ -108,7 +108,3 @@ def main(
         raise click.ClickException(str(error)) from error
     except OSError as error:
         raise click.ClickException(f"Cannot write {save}: {error.strerror}.") from error
-
-
-if __name__ == "__main__":
-    main()

@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from attention_course import paths
+from autograder.catalog import LESSONS
 
 SCRIPT = """
 import pathlib, numpy, autograder
@@ -44,10 +45,10 @@ def python(folder, *arguments):
 
 def test_a_learner_has_all_they_need(elsewhere):
     assert "domani" in python(elsewhere, "-c", SCRIPT)
-    assert len(list(elsewhere.glob("work/*/*.ipynb"))) == 4
+    assert len(list(elsewhere.glob("work/*/*.ipynb"))) == len(LESSONS)
     assert "<script" in (elsewhere / "alignment.html").read_text(encoding="utf-8")
 
 
 def test_an_instructor_can_make_a_class(elsewhere):
     python(elsewhere, "-m", "autograder", "init", "class")
-    assert len(list(elsewhere.glob("class/release/*/*.ipynb"))) == 4
+    assert len(list(elsewhere.glob("class/release/*/*.ipynb"))) == len(LESSONS)

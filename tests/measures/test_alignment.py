@@ -93,4 +93,4 @@ def test_the_stored_figures_are_those_of_the_shipped_models():
     assert "Martelli" in report["credit"] and "CC BY-NC-SA 4.0" in report["credit"]
     stored = {name: errors["fingerprint"] for name, errors in report["models"].items()}
     shipped = {name: links.fingerprint(load_checkpoint(name)) for name in links.MODELS}
-    assert stored == shipped, "Measure again: python -m attention_course.links --help"
+    assert stored == shipped, "Measure again: attention-course links --help"
