@@ -102,6 +102,7 @@ def translate(model: str, beam: int, plot: Path | None) -> None:
 @click.option("--attention", type=click.Choice(ATTENTIONS), help="Default: global.")
 @click.option("--window", type=click.IntRange(1), help="Local: positions each side. Default: 5.")
 @click.option("--size", type=click.IntRange(2, 4096), help="Of each vector; even. Default: 128.")
+@click.option("--vocabulary-size", type=click.IntRange(10), help="At most. Default: 4000.")
 @click.option("--dropout", type=click.FloatRange(0, 1, max_open=True), help="Default: 0.")
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Default: 5.")
 @click.option("--steps", type=click.IntRange(1), help="Stop after this many updates.")
@@ -131,7 +132,7 @@ def train(**options: Any) -> None:
     job = Job(
         corpus=corpus,
         out=options["out"],
-        model=asked("arch", "score", "feed", "attention", "window", "dropout")
+        model=asked("arch", "score", "feed", "attention", "window", "dropout", "vocabulary_size")
         | (sizes(size) if size else {}),
         recipe=asked(
             "minutes", "steps", "learning_rate", "batch_tokens", "joined", "sampled", "seed"

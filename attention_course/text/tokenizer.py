@@ -41,7 +41,9 @@ class Tokenizer:
                 minloglevel=2,
             )
         except RuntimeError as error:
-            raise CourseError(f"Could not learn {size} subwords from this text: {error}") from error
+            many = "smaller than required_chars" in str(error)
+            cause = "it has more different characters; raise --vocabulary-size" if many else error
+            raise CourseError(f"Could not learn {size} subwords from this text: {cause}") from error
         return cls(model.getvalue())
 
     def __len__(self) -> int:

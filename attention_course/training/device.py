@@ -1,10 +1,14 @@
-"""Choosing the device, and the precision that is safe on it."""
+"""Choosing the device and the precision that is safe on it, and noticing when it is full."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
 
 from attention_course.errors import CourseError
+
+_OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")  # PyTorch's words
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -63,3 +67,14 @@ def describe_device(device: torch.device) -> str:
     else:
         name = "Apple MPS" if device.type == "mps" else f"CPU, {torch.get_num_threads()} threads"
     return f"{name}, {str(choose_precision(device).dtype).removeprefix('torch.')}"
+
+
+@contextmanager
+def memory_advice(advice: str) -> Iterator[None]:
+    """Turn a lack of memory, on any device, into an error that says what to do."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not any(m in str(error) for m in _OUT_OF_MEMORY):
+            raise
+        raise CourseError(f"Out of memory. Close other programs, or {advice}.") from error

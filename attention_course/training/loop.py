@@ -15,7 +15,7 @@ from attention_course.torch_model import fast
 from attention_course.torch_model.batch import Batch
 from attention_course.torch_model.translator import Translator
 from attention_course.training.batches import Example, stream_batches
-from attention_course.training.device import choose_precision
+from attention_course.training.device import choose_precision, memory_advice
 from attention_course.training.fast_step import fast_step, sampling_chances
 from attention_course.training.optimizer import MuonAdamW
 from attention_course.training.step import training_step
@@ -23,11 +23,6 @@ from attention_course.training.step import training_step
 REPORT_EVERY = 10  # steps; reading the loss makes a GPU wait, so not at each one
 WARM_UP = 20  # steps
 LARGEST_WEIGHT = torch.finfo(torch.float16).max  # a model is stored as float16
-OUT_OF_MEMORY = (
-    "out of memory",
-    "can't allocate memory",
-    "not enough memory",
-)  # in PyTorch's words
 
 
 @dataclass(frozen=True)
@@ -129,18 +124,11 @@ class Trainer:
 
     def _take_step(self, batch: Batch) -> Tensor:
         model, settings = self.model, (self.optimizer, self.precision, self.recipe.max_norm)
-        try:
+        tokens = self.recipe.batch_tokens
+        with memory_advice(f"use batches of fewer than {tokens} tokens (--batch-tokens)"):
             if self.step:
                 return self.step(model, batch.to(model.device), *settings)
             return fast_step(model, batch, *settings, self._chances)
-        except (MemoryError, RuntimeError) as error:
-            if isinstance(error, RuntimeError) and not any(m in str(error) for m in OUT_OF_MEMORY):
-                raise
-            raise CourseError(
-                f"Out of memory on the {model.device.type} at step {self.progress.steps + 1}. "
-                f"Close other programs, or use batches of fewer than {self.recipe.batch_tokens} "
-                "tokens (--batch-tokens)."
-            ) from error
 
     def _check_health(self, loss: float) -> None:
         largest = (

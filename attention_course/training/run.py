@@ -28,7 +28,7 @@ from attention_course.text.tokenizer import Tokenizer
 from attention_course.torch_model.search import translate_all
 from attention_course.torch_model.translator import Translator
 from attention_course.training.batches import Example, encode_pairs
-from attention_course.training.device import choose_device, describe_device
+from attention_course.training.device import choose_device, describe_device, memory_advice
 from attention_course.training.interrupts import held_interrupt
 from attention_course.training.loop import Recipe, Trainer
 
@@ -58,6 +58,7 @@ class Job:
     split_by_target: bool = False
 
 
+@memory_advice("use a smaller --size or a part of the corpus")
 def run_job(job: Job) -> Checkpoint:
     """Train, saving every minute and when told to stop, then score the model as it was stored."""
     device = choose_device(job.device)
@@ -67,7 +68,10 @@ def run_job(job: Job) -> Checkpoint:
     pairs = splits.training_pairs()
     fingerprint = hashlib.sha256(repr(pairs).encode()).hexdigest()
     if state and state["corpus"] != fingerprint:
-        raise CourseError(f"The run in {job.out} began on another corpus than {job.corpus}.")
+        raise CourseError(
+            f"The run in {job.out} began on another corpus than {job.corpus}, or read it with "
+            "other flags. Its model.json has the command."
+        )
 
     torch.manual_seed(recipe.seed)
     start = _resumed_model(job) if state else _new_model(job, pairs)
@@ -91,8 +95,8 @@ def run_job(job: Job) -> Checkpoint:
 
     _say(f"{start.parameter_count:,} parameters; {describe_device(device)}")
     try:
-        save()  # at once, so that a folder that cannot be written costs no training time
         with held_interrupt(signal.SIGINT, signal.SIGTERM) as interrupted:
+            save()  # at once, so that a folder that cannot be written costs no training time
             _train(trainer, save, interrupted)
     except KeyboardInterrupt:
         raise CourseError(f"Interrupted. {job.out} is usable, and --resume goes on.") from None

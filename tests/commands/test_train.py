@@ -154,6 +154,14 @@ def test_a_fixed_vector_model_trains_translates_and_has_no_score(corpus, tmp_pat
     assert "the whole sentence" in plot.read_text(encoding="utf-8")
 
 
+def test_too_many_characters_or_too_little_memory_get_advice(corpus, tmp_path, monkeypatch):
+    flags = ["train", "--corpus", corpus, "--out", tmp_path / "model"]
+    assert "raise --vocabulary-size" in run(*flags, "--vocabulary-size", 20).stderr
+    monkeypatch.setattr("attention_course.training.run.encode_pairs", lambda *_: bytes(2**55))
+    assert "Out of memory" in run(*flags).stderr
+    assert not (tmp_path / "model").exists()
+
+
 def test_a_tiny_corpus_is_refused(tmp_path):
     (tmp_path / "c.tsv").write_text("One.\tUno.\n")
     result = run("train", "--corpus", tmp_path / "c.tsv", "--out", tmp_path / "model")
