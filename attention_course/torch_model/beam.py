@@ -4,6 +4,7 @@ Every live hypothesis of every sentence is one row of a batch. A row leaves as s
 no work goes on padding. A beam of 1 is greedy decoding.
 """
 
+import math
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -11,9 +12,13 @@ import torch
 from torch import Tensor
 
 from attention_course.text.tokenizer import END, START
+from attention_course.torch_model import fast
+from attention_course.torch_model.decoder import Step
 from attention_course.torch_model.translator import Translator
 
 Record = TypeVar("Record", bound=Any)
+PILE_HEIGHT = 32
+CPU_ROWS = 256  # of logits at a time: so many stay in a processor's cache
 
 
 def take_rows(record: Record, rows: Tensor) -> Record:
@@ -22,7 +27,39 @@ def take_rows(record: Record, rows: Tensor) -> Record:
     return replace(record, **{name: value.index_select(0, rows) for name, value in tensors.items()})
 
 
-@torch.no_grad()
+def top_k(table: Tensor, k: int) -> tuple[Tensor, Tensor]:
+    """`table.topk(k)` for wide rows (N, V). A plain maximum is far quicker than a ranking.
+
+    So each row is dealt into piles. Its k largest entries lie in the k piles whose own maxima are
+    the largest, and only those are ranked.
+    """
+    count, width = table.shape
+    height = math.gcd(width, PILE_HEIGHT)
+    piles = width // height  # column c goes to the pile c % piles
+    maxima = table.view(count, height, piles).amax(dim=1)
+    chosen = maxima.topk(min(k, piles), sorted=False).indices
+    columns = (chosen.unsqueeze(2) + piles * torch.arange(height, device=table.device)).flatten(1)
+    values, places = table.gather(1, columns).topk(min(k, width))
+    return values, columns.gather(1, places)
+
+
+def best_tokens(model: Translator, step: Step, width: int) -> tuple[Tensor, Tensor]:
+    """Each row's likeliest tokens, (N, width), after their log-probabilities.
+
+    A beam of 1 compares no totals, so there the logits stand in for log-probabilities.
+    """
+    rows = step.attentional
+    found = []
+    for part in rows.split(CPU_ROWS if rows.is_cpu else len(rows)):
+        logits = model.logits(part)
+        found.append(
+            top_k(torch.log_softmax(logits, -1, out=logits) if width > 1 else logits, width)
+        )
+    scores, tokens = zip(*found, strict=True)
+    return torch.cat(scores), torch.cat(tokens)
+
+
+@torch.inference_mode()
 def batched_beam(
     model: Translator,
     source: Tensor,
@@ -33,6 +70,7 @@ def batched_beam(
 ) -> list[list[int]]:
     """Each sentence's best translation, of at most limits[n] tokens, with END if it came."""
     memory, step = model.encode(source, lengths)
+    advance = fast.stepper(model)
     count, device = len(source), source.device
     places = torch.arange(width, device=device)
     room = torch.full((count,), width, device=device)  # the width, less what has finished
@@ -46,12 +84,12 @@ def batched_beam(
     while len(owners):
         # A local step finds its own sentence's window. A copy would cost it O(K).
         read = memory if model.config.local else take_rows(memory, owners)
-        logits, step = model.step(tokens[:, -1], step, read)
-        if width == 1:  # nothing to compare, so no need for probabilities
-            parents, chosen = torch.arange(len(owners), device=device), logits.argmax(dim=-1)
+        step = advance(tokens[:, -1], step, read)
+        # Only a row's own best `width` can be among its sentence's best.
+        log_probs, offers = best_tokens(model, step, width)
+        if width == 1:
+            parents, chosen = torch.arange(len(owners), device=device), offers[:, 0]
         else:
-            # Only a row's own best `width` can be among its sentence's best.
-            log_probs, offers = logits.log_softmax(dim=-1).topk(min(width, logits.shape[1]))
             table = totals.new_full((count, width, offers.shape[1]), -torch.inf)
             table[owners, slots] = totals.unsqueeze(1) + log_probs
             rows = owners.new_zeros(count, width)

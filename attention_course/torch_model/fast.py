@@ -5,13 +5,15 @@ the token alone, so it is made once for each *distinct* token of a batch: about 
 Nothing here asks a GPU for a value, so the processor never has to wait for one.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding, linear
 
-from attention_course.torch_model.attention import Memory
+from attention_course.torch_model.attention import AdditiveAttention, Memory, batched_read
 from attention_course.torch_model.decoder import DecoderStep, Step
 from attention_course.torch_model.encoder import Encoder
 from attention_course.torch_model.translator import Translator
@@ -87,6 +89,7 @@ class Decoder:
 
     def __init__(self, model: Translator) -> None:
         self.model, self.taught = model, model.decoder
+        self.attention: Callable[[Tensor, Memory], tuple[Tensor, Tensor]] = self.taught.attention
         size = model.config.embedding_size
         self.W_token, self.W_rest = self.taught.cell.weight_ih.tensor_split([size], dim=1)
 
@@ -100,14 +103,14 @@ class Decoder:
         taught, cell = self.taught, self.taught.cell
         inputs = [] if taught.feed == "none" else [getattr(previous, taught.feed)]
         if taught.arch == "bahdanau":
-            context, weights = taught.attention(previous.state, memory)
+            context, weights = self.attention(previous.state, memory)
             inputs.append(context)
         if inputs:
             projected = torch.addmm(projected, torch.cat(inputs, dim=-1), self.W_rest.T)
         from_state = linear(previous.state, cell.weight_hh, cell.bias_hh)
         state = gru_update(projected, from_state, previous.state)
         if taught.arch != "bahdanau":
-            context, weights = taught.attention(state, memory)
+            context, weights = self.attention(state, memory)
         attentional = torch.tanh(taught.W_c(torch.cat([context, state], dim=-1)))
         return Step(state, weights, context, attentional)
 
@@ -121,3 +124,22 @@ def teacher_force(model: Translator, source: Tokens, lengths: Tensor, inputs: To
         step = decoder.step(projected, step, memory)
         attentional.append(step.attentional)
     return torch.stack(attentional, dim=1)
+
+
+def stepper(model: Translator) -> Callable[[Tensor, Step, Memory], Step]:
+    """`Translator.advance` for a search, with every token of the vocabulary projected at once."""
+    if not covers(model):
+        return model.advance
+    decoder = Decoder(model)
+    if type(decoder.attention) is AdditiveAttention:
+        decoder.attention = partial(_additive_read, decoder.attention)
+    table = decoder.project(torch.arange(model.config.vocabulary_size, device=model.device))
+    return lambda tokens, previous, memory: decoder.step(embedding(tokens, table), previous, memory)
+
+
+def _additive_read(
+    taught: AdditiveAttention, query: Tensor, memory: Memory
+) -> tuple[Tensor, Tensor]:
+    """A sigmoid is quicker: tanh(x) is 2 sigmoid(2x) - 1, and the softmax cancels the constant."""
+    hidden = torch.add(2 * taught.W(query).unsqueeze(1), memory.keys, alpha=2).sigmoid_()
+    return batched_read(2 * taught.v(hidden).squeeze(-1), memory.annotations, memory.mask)

@@ -107,8 +107,12 @@ class Translator(nn.Module):
 
     def step(self, tokens: Tensor, previous: Step, memory: Memory) -> tuple[Tensor, Step]:
         """One step from the previous tokens (B,). Returns the logits (B, V) and the new step."""
-        step = self._advance(self.dropout(self.embedding(tokens)), previous, memory)
-        return self._logits(step.attentional), step
+        step = self.advance(tokens, previous, memory)
+        return self.logits(step.attentional), step
+
+    def advance(self, tokens: Tensor, previous: Step, memory: Memory) -> Step:
+        """`step` without its output layer."""
+        return self._advance(self.dropout(self.embedding(tokens)), previous, memory)
 
     def forward(self, source: Tensor, lengths: Tensor, inputs: Tensor) -> Tensor:
         """Teacher forcing: logits (B, T, V), where [:, t] scores the token after inputs[:, t]."""
@@ -117,12 +121,12 @@ class Translator(nn.Module):
         for embedded in self.dropout(self.embedding(inputs)).unbind(dim=1):
             step = self._advance(embedded, step, memory)
             attentional.append(step.attentional)
-        return self._logits(torch.stack(attentional, dim=1))  # one large product, not T small
+        return self.logits(torch.stack(attentional, dim=1))  # one large product, not T small
 
     def _advance(self, embedded: Tensor, previous: Step, memory: Memory) -> Step:
         if isinstance(previous, LocalStep):
             return previous.next(self.decoder, embedded, memory)
         return self.decoder(embedded, previous, memory)
 
-    def _logits(self, attentional: Tensor) -> Tensor:
+    def logits(self, attentional: Tensor) -> Tensor:
         return self.dropout(attentional) @ self.embedding.weight.T

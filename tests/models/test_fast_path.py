@@ -7,6 +7,7 @@ import torch
 
 from attention_course.config import FEEDS
 from attention_course.torch_model.batch import make_batch
+from attention_course.torch_model.beam import top_k
 from attention_course.training.batches import encode_pairs
 from attention_course.training.device import Precision, choose_precision
 from attention_course.training.fast_step import fast_loss, fast_step, sampling_chances
@@ -36,6 +37,13 @@ def test_the_loss_and_every_gradient_are_the_taught_ones(batch, tokenizer, arch,
     model = random_model(len(tokenizer), arch, score, feed).double()
     fast = with_gradients(fast_loss(model, batch, torch.ones(len(tokenizer))), model)
     torch.testing.assert_close(fast, with_gradients(teacher_forced_loss(model, batch), model))
+
+
+@pytest.mark.parametrize("k", [1, 5, 200])
+@pytest.mark.parametrize("width", [3, 64, 125, 4000])
+def test_top_k_is_pytorchs(width, k):
+    table = torch.randn(20, width, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
+    torch.testing.assert_close(top_k(table, k), tuple(table.topk(min(k, width))), atol=0, rtol=0)
 
 
 def test_steps_move_the_weights_as_taught_steps_do(batch, tokenizer):
