@@ -1,5 +1,6 @@
 """A model on disk: a folder of weights, subwords and a description. NumPy alone can read it."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -33,6 +34,12 @@ class Checkpoint:
     @property
     def parameter_count(self) -> int:
         return sum(array.size for array in self.weights.values())
+
+
+def fingerprint(checkpoint: Checkpoint) -> str:
+    """Tells whether stored results belong to a model."""
+    arrays = (array.tobytes() for _, array in sorted(checkpoint.weights.items()))
+    return hashlib.sha256(b"".join(arrays)).hexdigest()[:16]
 
 
 def shipped_models() -> list[str]:

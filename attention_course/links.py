@@ -1,6 +1,5 @@
 """The command that scores models against a file of word links, and the report that it stores."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import click
 
 from attention_course import paths
-from attention_course.checkpoint import Checkpoint, load_checkpoint
+from attention_course.checkpoint import fingerprint, load_checkpoint
 from attention_course.errors import CourseError
 from attention_course.files import write_atomically
 from attention_course.text.grammar import AlignedPair
@@ -40,12 +39,6 @@ def link_report(pairs: Sequence[AlignedPair], models: Sequence[str]) -> dict[str
         rounded = {rows: round(error, 4) for rows, error in errors.items()}
         report["models"][name] = {**rounded, "fingerprint": fingerprint(checkpoint)}
     return report
-
-
-def fingerprint(checkpoint: Checkpoint) -> str:
-    """Tells whether a stored figure belongs to this model."""
-    arrays = (array.tobytes() for _, array in sorted(checkpoint.weights.items()))
-    return hashlib.sha256(b"".join(arrays)).hexdigest()[:16]
 
 
 def stored_report(path: Path = XL_WA) -> dict[str, Any]:

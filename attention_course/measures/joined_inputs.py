@@ -10,7 +10,7 @@ from dataclasses import asdict
 from typing import Any
 
 from attention_course import paths
-from attention_course.checkpoint import Checkpoint, load_checkpoint
+from attention_course.checkpoint import fingerprint, load_checkpoint
 from attention_course.errors import CourseError
 from attention_course.measures.bleu_interval import bleu_with_interval
 from attention_course.text.split import Translations
@@ -45,12 +45,6 @@ def join_references(references: Sequence[Sequence[str]], count: int) -> list[lis
         [" ".join(one[n % len(one)] for one in group) for n in range(max(map(len, group)))]
         for group in groups
     ]
-
-
-def fingerprint(checkpoint: Checkpoint) -> str:
-    """Tells whether stored results belong to a model."""
-    arrays = (array.tobytes() for _, array in sorted(checkpoint.weights.items()))
-    return hashlib.sha256(b"".join(arrays)).hexdigest()[:16]
 
 
 def measure_curves(test: Translations, models: Sequence[str] = MODELS) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def force_batch(model: Translator, batch: Batch) -> tuple[Tensor, Tensor]:
     _, steps = _walk(model, batch)
     attentional = torch.stack([step.attentional for step in steps[1:]], dim=1)
     weights = torch.stack([step.weights for step in steps[1:]], dim=1)
-    return model.dropout(attentional) @ model.embedding.weight.T, weights
+    return model.logits(attentional), weights
 
 
 def forced_weights(
