@@ -109,10 +109,10 @@ def adopt(lesson: str, folder: Path | None) -> None:
 
 @main.command()
 @click.option("--model", default="en-it-luong", show_default=True, metavar="NAME_OR_DIR")
-@click.option("--beam", type=click.IntRange(1, 100), default=1, help="1, the default, is greedy.")
+@click.option("--beam", type=click.IntRange(1, 100), help="Default: 1, or 5 where that loops.")
 @click.option("--plot", type=PATH, help="Draw the alignments: .html, .png, .svg or .pdf.")
 @ENCODING
-def translate(model: str, beam: int, plot: Path | None, encoding: str | None) -> None:
+def translate(model: str, beam: int | None, plot: Path | None, encoding: str | None) -> None:
     """Translate standard input, one sentence a line.
 
     Each line gives one line, blank for blank. A line of over 2,000 subwords is refused.

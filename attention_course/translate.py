@@ -1,7 +1,7 @@
 """This is what `attention-course translate` does. It runs in NumPy, so it starts at once."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
@@ -10,48 +10,81 @@ from attention_course.checkpoint import Checkpoint, load_checkpoint
 from attention_course.errors import CourseError
 from attention_course.fast_decoding.translator import BATCH_ROWS, BatchTranslator
 from attention_course.numpy_model.translator import Translation, Translator, source_tokens
+from attention_course.text.repetition import breakage
 from attention_course.text.stream import waiting_lines
 from attention_course.text.tidy import remarks, tidy
 
 MOST_PLOTTED = 6
+SECOND_TRY = 5  # the beam for a sentence that greedy decoding breaks
 PLOT_SUFFIXES = (".html", ".png", ".svg", ".pdf")
 GROUP_ROWS = 16 * BATCH_ROWS  # lines times the beam: so many are sorted by length together
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Line:
     number: int
     text: str
+    read: str  # after tidying
     source: list[int]  # empty if the line is blank
     notes: list[str]
+    translation: str = ""
+    beam: int = 1  # that found the translation
 
 
 def translate_stream(
-    stream: BufferedIOBase, model: str, beam: int, plot: Path | None, encoding: str | None = None
+    stream: BufferedIOBase,
+    model: str,
+    beam: int | None,
+    plot: Path | None,
+    encoding: str | None = None,
 ) -> None:
-    """Print one line for each line read, a blank one for a blank one."""
+    """Print one line for each line read, a blank one for a blank one.
+
+    With no `beam`, decoding is greedy, and what that breaks gets a second try.
+    """
     if plot and plot.suffix.lower() not in PLOT_SUFFIXES:
         raise CourseError(f"--plot {plot}: the name must end in {' or '.join(PLOT_SUFFIXES)}.")
     checkpoint = load_checkpoint(model)
     translator = BatchTranslator(checkpoint)
-    plotted: list[str] = []
-    count = 0
-    for group in _groups(_read(stream, encoding), checkpoint, max(GROUP_ROWS // beam, 1)):
+    plotted: list[_Line] = []
+    count, most = 0, max(GROUP_ROWS // (beam or 1), 1)
+
+    def search(lines: list[_Line], width: int) -> list[str]:
+        targets = translator.translate([line.source for line in lines], width)
+        return list(map(checkpoint.tokenizer.decode, targets))
+
+    for group in _groups(_read(stream, encoding), checkpoint, most):
         sentences = [line for line in group if line.source]
-        targets = iter(translator.translate([line.source for line in sentences], beam))
+        _translate(sentences, search, beam)
         for line in group:
             for note in line.notes:
                 sys.stdout.flush()
                 print(f"line {line.number}: {note}", file=sys.stderr)
-            print(checkpoint.tokenizer.decode(next(targets)) if line.source else "")
+            print(line.translation)
         sys.stdout.flush()
         count += len(sentences)
-        plotted += [line.text for line in sentences[: MOST_PLOTTED - len(plotted)]]
+        plotted += sentences[: MOST_PLOTTED - len(plotted)]
     if plot:
         taught = Translator(checkpoint)
-        _plot([taught.translate(sentence, beam) for sentence in plotted], plot)
+        _plot([taught.translate(line.text, line.beam) for line in plotted], plot)
         if count > MOST_PLOTTED:
             print(f"{plot} shows the first {MOST_PLOTTED} of {count} sentences.", file=sys.stderr)
+
+
+def _translate(
+    lines: list[_Line], search: Callable[[list[_Line], int], list[str]], beam: int | None
+) -> None:
+    """Give each line its translation, and a note if that is broken or came at the second try."""
+    for line, translation in zip(lines, search(lines, beam or 1), strict=True):
+        line.translation, line.beam = translation, beam or 1
+    broken = [line for line in lines if breakage(line.read, line.translation)]
+    if broken and beam is None:
+        for line, translation in zip(broken, search(broken, SECOND_TRY), strict=True):
+            if not breakage(line.read, translation):
+                line.translation, line.beam = translation, SECOND_TRY
+                line.notes.append(f"greedy decoding broke down, so this is a beam of {SECOND_TRY}")
+    for line in broken:
+        line.notes += breakage(line.read, line.translation)
 
 
 def _read(stream: BufferedIOBase, encoding: str | None) -> Iterator[list[str]]:
@@ -78,7 +111,7 @@ def _groups(
                     yield group
                     raise CourseError(f"Line {number}: {error}") from error
                 notes = remarks(text, read, tokenizer, checkpoint.source_language)
-                group.append(_Line(number, text, source, notes))
+                group.append(_Line(number, text, read, source, notes))
             yield group
 
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from attention_course.checkpoint import load_checkpoint, save_checkpoint
 from attention_course.cli import main
 from attention_course.fast_decoding.translator import BatchTranslator
-from attention_course.numpy_model.translator import MOST_TOKENS, Translator
+from attention_course.numpy_model.translator import MOST_TOKENS, Parts, Translator
 from attention_course.translate import translate_stream
 
 SENTENCES = ["Are you free tomorrow?", "Why is it cold?"]
@@ -147,3 +147,52 @@ def test_each_arrival_is_one_search_and_is_answered_before_the_next_read(monkeyp
     monkeypatch.setattr(BatchTranslator, "translate", search)
     translate_stream(SimpleNamespace(read1=read1), "en-it-luong", 1, None)
     assert (searched, printed) == ([1, 3, 1], [0, 1, 4, 1])
+
+
+def scripted(monkeypatch, by_beam):
+    """Make the search say by_beam[beam] for "Go.", and repeat any other source."""
+    tokenizer = load_checkpoint().tokenizer
+
+    def search(self, sources, beam):
+        go, said = tokenizer.encode("Go."), tokenizer.encode(by_beam[beam])
+        return [said if source == go else source for source in sources]
+
+    monkeypatch.setattr(BatchTranslator, "translate", search)
+
+
+@pytest.mark.parametrize(
+    ("flags", "greedy", "wide", "printed", "note"),
+    [
+        ([], "Vai vai vai.", "Vai.", "Vai.", "so this is a beam of 5"),
+        ([], "", "Vai.", "Vai.", "so this is a beam of 5"),
+        ([], "Vai vai vai.", "Va va va.", "Vai vai vai.", "repeats itself"),
+        ([], ".", "", ".", "has no words"),
+        (["--beam", 1], "Vai vai vai.", "Vai.", "Vai vai vai.", "repeats itself"),
+        (["--beam", 5], "Vai.", "Va va va.", "Va va va.", "repeats itself"),
+    ],
+)
+def test_a_broken_line_gets_a_second_try_unless_a_beam_was_chosen(
+    monkeypatch, flags, greedy, wide, printed, note
+):
+    scripted(monkeypatch, {1: greedy, 5: wide})
+    result = run("translate", *flags, text="I see.\n\nGo.\nNo, no, no!\n?")
+    assert result.stdout.splitlines() == ["I see.", "", printed, "No, no, no!", "?"]
+    [said] = result.stderr.splitlines()
+    assert said.startswith("line 3: ") and note in said
+
+
+def test_the_plot_shows_the_second_try(monkeypatch):
+    scripted(monkeypatch, {1: "Vai vai vai.", 5: "Vai."})
+    plotted = []
+    monkeypatch.setattr(Translator, "translate", lambda self, *given: given)
+    monkeypatch.setattr("attention_course.translate._plot", lambda found, _: plotted.extend(found))
+    run("translate", "--plot", "a.png", text="I see.\nGo.")
+    assert plotted == [("I see.", 1), ("Go.", 5)]
+
+
+def test_the_library_notes_a_loop_and_keeps_the_learners_result():
+    looping = load_checkpoint().tokenizer.encode("Vai vai vai.")
+    parts = Parts(greedy_decode=lambda *_: (looping, None))
+    found = Translator.load(parts=parts).translate("Go.")
+    assert found.text == "Vai vai vai."
+    assert ["repeats itself" in note for note in found.notes] == [True]

@@ -1,9 +1,9 @@
 """These are the scores that a model's description holds, for sentences that it never learnt."""
 
-import re
 from typing import Any
 
 from attention_course.measures.bleu import bleu, row_bleu
+from attention_course.text.repetition import is_broken
 from attention_course.text.split import Translations
 from attention_course.text.tidy import tidy
 from attention_course.text.tokenizer import Tokenizer
@@ -12,18 +12,6 @@ from attention_course.torch_model.model import EncoderDecoder
 from attention_course.torch_model.search import translate_all
 
 BEAM = 5
-_WORD = re.compile(r"\w+")
-# One to six words three times running, two to six words twice running, or a stuttering word.
-_LOOP = re.compile(r"\b((?:\w+ ){1,6})\1\1|\b((?:\w+ ){2,6})\2|([^\W\d]{2,6})\3\3")
-
-
-def is_broken(source: str, translation: str) -> bool:
-    """Say whether a translation is empty, or repeats itself where its source does not."""
-    return not _WORD.search(translation) or (_loops(translation) and not _loops(source))
-
-
-def _loops(text: str) -> bool:
-    return bool(_LOOP.search(" ".join(_WORD.findall(text.lower())) + " "))
 
 
 def held_out_scores(

@@ -14,6 +14,7 @@ from attention_course.numpy_model.recurrent import Recurrent
 from attention_course.numpy_model.recurrent import Weights as Weights
 from attention_course.numpy_model.steps import Decoder, Memory, Step
 from attention_course.numpy_model.transformer import Transformer
+from attention_course.text.repetition import breakage
 from attention_course.text.tidy import remarks, tidy
 from attention_course.text.tokenizer import END, START, Tokenizer, length_limit
 
@@ -33,7 +34,7 @@ class Translation:
     target: list[str]  # T subwords
     weights: Array  # (T, K)
     log_probs: Array  # (T,)
-    notes: tuple[str, ...] = ()  # how the sentence was read, and what the model does not know
+    notes: tuple[str, ...] = ()  # how the sentence was read, and what may have gone wrong
 
 
 def source_tokens(sentence: str, tokenizer: Tokenizer) -> list[int]:
@@ -103,8 +104,9 @@ class Translator:
             rest, _ = self.parts.greedy_decode(model, source, limit)
         else:
             rest = self.parts.beam_search(model, source, beam, limit, LENGTH_PENALTY)[0].tokens
+        found = self._describe(source, [*prefix, *rest])
         notes = remarks(sentence, read, self.tokenizer, self.language)
-        return replace(self._describe(source, [*prefix, *rest]), notes=tuple(notes))
+        return replace(found, notes=(*notes, *breakage(read, found.text)))
 
     def align(self, sentence: str, translation: str) -> Translation:
         """Force-decode a translation that you supply. Both are taken as they are."""

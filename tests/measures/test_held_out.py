@@ -2,7 +2,7 @@ import pytest
 import sacrebleu
 
 from attention_course.measures.bleu import bleu, row_bleu
-from attention_course.measures.held_out import is_broken
+from attention_course.text.repetition import is_broken
 
 
 def test_row_bleu_scores_each_reference_alone():
