@@ -57,24 +57,27 @@ def described(stored: Checkpoint, chosen: Settings, corpora: Corpora) -> Checkpo
     return replace(stored, about=about)
 
 
-def remake_results(italian: Path, links: Path) -> None:
+def remake_results(italian: Path, links: Path | None) -> None:
     def run(*words: str | Path) -> bytes:
         return subprocess.check_output([sys.executable, "-m", *words])
 
     STORED.write_bytes(run("attention_course", "by-length", "--corpus", italian))
-    stored = STORED.with_name("xl-wa-en-it.json")
-    credit = json.loads(stored.read_bytes())["credit"]
-    run("attention_course", "links", links, "--save", stored, "--credit", credit)
     run("recipes.examples")
+    stored = STORED.with_name("xl-wa-en-it.json")
+    if links:
+        credit = json.loads(stored.read_bytes())["credit"]
+        run("attention_course", "links", links, "--save", stored, "--credit", credit)
+    else:
+        click.echo(f"{stored.name} is still of the earlier models. Run this again with --links.")
 
 
 @click.command(help=__doc__)
 @click.option("--italian", type=FILE, required=True, help="English-Italian pairs.")
 @click.option("--french", type=FILE, required=True, help="English-French pairs.")
-@click.option("--links", type=FILE, required=True, help="XL-WA's English-Italian dev file.")
+@click.option("--links", type=FILE, help="XL-WA's English-Italian dev file, for lesson 06.")
 @click.option("--work", type=FOLDER, default="build/recipes", show_default=True)
 @click.option("--device", default="cpu", show_default=True)
-def main(italian: Path, french: Path, links: Path, work: Path, device: str) -> None:
+def main(italian: Path, french: Path, links: Path | None, work: Path, device: str) -> None:
     corpora = Corpora(italian, french)
     try:
         trained = {chosen: train(chosen, corpora, work, device) for chosen in SHIPPED}

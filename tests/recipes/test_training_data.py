@@ -10,7 +10,7 @@ import pytest
 from attention_course.checkpoint import load_checkpoint
 from attention_course.text.grammar import generate
 from attention_course.text.split import letters, split_of
-from recipes.__main__ import described, train
+from recipes.__main__ import described, main, train
 from recipes.corpora import Corpora
 from recipes.second_run import PASSES, varied_pairs
 from recipes.settings import SHIPPED, Settings
@@ -89,6 +89,16 @@ def test_the_settings_are_those_that_made_the_shipped_models(chosen):
     about = load_checkpoint(chosen.name).about
     assert shlex.split(about["commands"][0])[1:] == chosen.first_run(about["data"]["file"])
     assert about["second_run"]["recipe"].items() <= vars(chosen.second_run).items()
+
+
+@pytest.mark.parametrize("chosen", SHIPPED, ids=lambda chosen: chosen.name)
+def test_the_recorded_command_is_one_that_the_recipes_take(chosen, tmp_path, monkeypatch):
+    words = shlex.split(load_checkpoint(chosen.name).about["commands"][1])
+    monkeypatch.chdir(tmp_path)
+    for name in ("eng-ita.tsv.gz", "eng-fra.tsv.gz"):
+        (tmp_path / name).touch()
+    assert words[:3] == ["python", "-m", "recipes"]
+    assert main.make_context("recipes", words[3:]).params["italian"].name == "eng-ita.tsv.gz"
 
 
 def test_both_runs_are_made_and_a_finished_one_is_not_made_again(corpora, tmp_path):
