@@ -98,6 +98,9 @@ class Decoder:
     def __init__(self, model: Translator) -> None:
         self.model, self.taught = model, model.decoder
         self.attention: Callable[[Tensor, Memory], tuple[Tensor, Tensor]] = self.taught.attention
+        mixed = any(map(torch.is_autocast_enabled, ("cpu", "cuda")))  # a sigmoid would lose digits
+        if type(self.attention) is AdditiveAttention and not mixed:
+            self.attention = partial(_additive_read, self.attention)
         size = model.config.embedding_size
         self.W_token, self.W_rest = self.taught.cell.weight_ih.tensor_split([size], dim=1)
 
@@ -139,8 +142,6 @@ def stepper(model: EncoderDecoder) -> Callable[[Tensor, Any, Any], AnyStep]:
     if not covers(model):
         return model.advance
     decoder = Decoder(model)
-    if type(decoder.attention) is AdditiveAttention:
-        decoder.attention = partial(_additive_read, decoder.attention)
     table = decoder.project(torch.arange(model.config.vocabulary_size, device=model.device))
     return lambda tokens, previous, memory: decoder.step(embedding(tokens, table), previous, memory)
 
