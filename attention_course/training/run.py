@@ -37,6 +37,8 @@ FIRST_SAVE = ".first-save-unfinished"  # while this file is there, the folder ho
 SAVE_EVERY = 60  # seconds
 FEWEST_PAIRS = 20
 DEFAULT_MINUTES = 5.0
+# Twice the batch of the lessons: a token then takes a fifth less time, and teaches nearly as much.
+DEFAULT_RECIPE = Recipe(minutes=DEFAULT_MINUTES, batch_tokens=2000, learning_rate=0.015)
 DEFAULT_VOCABULARY = 4000
 DEFAULT_SIZE = 128  # in a few minutes, a small model gets further than a large one
 LONGEST = 250  # subwords; a pair costs memory in proportion to the product of its two lengths
@@ -178,7 +180,7 @@ def _stored_state(job: Job) -> dict[str, Any]:
 
 
 def _recipe(job: Job, state: dict[str, Any]) -> Recipe:
-    settings = dict(state["recipe"]) if state else {"minutes": DEFAULT_MINUTES}
+    settings = dict(state["recipe"] if state else vars(DEFAULT_RECIPE))
     if job.recipe.keys() & {"minutes", "steps"}:
         settings |= {"minutes": None, "steps": None}
     recipe = Recipe(**settings | job.recipe)

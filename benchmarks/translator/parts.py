@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from attention_course.config import ModelConfig, sizes
-from attention_course.training.loop import Recipe
+from attention_course.training.run import DEFAULT_RECIPE
 from benchmarks.processes import COURSE, measured
 from benchmarks.translator.joey_config import joey_settings
 from benchmarks.translator.task import Result, Task, write_json
@@ -99,7 +99,7 @@ class Comparison:
         # JoeyNMT's additive score is always as wide as its state, so ours is widened to match.
         model = replace(model, attention_size=model.state_size)
         # Outside the race the stopwatch ends the run, and the schedule must not end it sooner.
-        recipe = Recipe(minutes=seconds / 60 if kind == "race" else 60)
+        recipe = replace(DEFAULT_RECIPE, minutes=seconds / 60 if kind == "race" else 60)
         settings: dict[str, Any] = {"model": asdict(model), "recipe": asdict(recipe)}
         if side == "joey":
             tuned = plan.joey_batch_tokens, plan.joey_learning_rate
