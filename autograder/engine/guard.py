@@ -25,7 +25,6 @@ MOST_LINES = 30_000
 LINES_A_CALL = 10  # what a call of an earlier exercise counts for
 MOST_CPU_SECONDS = 3.0
 MOST_SECONDS = 30.0
-_GLANCE = 0.001  # seconds between looks at the allowances: the CPU clock is slow to read
 
 _LIBRARY = f"{Path(attention_course.__file__).parent}{os.sep}"
 _INSTALLED = (
@@ -110,7 +109,7 @@ class Guard:
         with our_own_work():
             self._work = _Allowance(time.thread_time, self._patience * MOST_CPU_SECONDS)
             self._wait = _Allowance(time.monotonic, self._patience * MOST_SECONDS)
-        self._active, self._next_glance = True, 0.0
+        self._active = True
         if self._watches_c_calls:
             sys.setprofile(self._on_c_call)
         sys.settrace(self._on_call)
@@ -129,14 +128,8 @@ class Guard:
         return bool(self._ruled_out) and self._profile_before is None
 
     def is_overdue(self) -> bool:
-        if self.lines > self._patience * MOST_LINES:
-            return True
-        if (now := time.monotonic()) < self._next_glance:
-            return False
-        if self._work.is_spent() or self._wait.is_spent():
-            return True
-        self._next_glance = now + _GLANCE
-        return False
+        most_lines = self._patience * MOST_LINES
+        return self.lines > most_lines or self._work.is_spent() or self._wait.is_spent()
 
     def is_learners(self, frame: FrameType) -> bool:
         if id(frame.f_globals) in self._namespaces:

@@ -6,7 +6,6 @@ import itertools
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from typing import Any
 
 from nbformat import NotebookNode
@@ -252,7 +251,6 @@ class Assignment:
         return seeds
 
 
-@lru_cache(1000)
 def _is_fair(exercise: Exercise, seed: int) -> bool:
     """Random inputs can hold a near tie, on which right answers differ. Such a draw is not used."""
     if isinstance(exercise, Specification):
