@@ -37,7 +37,7 @@ FIRST_SAVE = ".first-save-unfinished"  # while this file is there, the folder ho
 SAVE_EVERY = 60  # seconds
 FEWEST_PAIRS = 20
 DEFAULT_MINUTES = 5.0
-# Twice the batch of the lessons: a token then takes a fifth less time, and teaches nearly as much.
+# Twice the batch of a plain Recipe: a token takes a fifth less time, and teaches nearly as much.
 DEFAULT_RECIPE = Recipe(minutes=DEFAULT_MINUTES, batch_tokens=2000, learning_rate=0.015)
 DEFAULT_VOCABULARY = 4000
 DEFAULT_SIZE = 128  # in a few minutes, a small model gets further than a large one
